@@ -1,0 +1,1 @@
+"""Groundswell timed beside its peers. Run `make bench`, or `python -m benchmarks --help`."""

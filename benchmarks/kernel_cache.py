@@ -1,0 +1,20 @@
+"""A folder for compiled kernels that changes whenever their source does.
+
+Numba's cache notices an edit to a kernel's own file, but not one to a function that it calls in
+another file.
+"""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def use_fresh_kernel_cache():
+    sources = {path: path.read_text() for path in sorted((ROOT / "src").rglob("*kernel*.py"))}
+    imported = set(re.findall(r"from groundswell\.[\w.]*?(\w+) import", "".join(sources.values())))
+    callees = "".join(text for path, text in sources.items() if path.stem in imported)
+    digest = hashlib.sha256(callees.encode()).hexdigest()[:16]
+    os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache" / digest)

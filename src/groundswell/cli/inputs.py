@@ -1,0 +1,177 @@
+"""The flags that several commands share, and the files that they name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+import groundswell as gs
+from groundswell.errors import InputError
+
+_LAYOUT = Group("File layout (rarely needed)", sort_key=9)
+File = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
+@Parameter(name="*", group=_LAYOUT)
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    header: Annotated[bool | None, Parameter(negative="--no-header")] = None
+    """Whether the first row names the columns."""
+    separator: str | None = None
+    """The character between cells."""
+    encoding: str | None = None
+    """Such as cp1250."""
+    sheet: str | None = None
+    """The sheet of a workbook."""
+    blank: list[str] | None = None
+    """Cell texts that stand for a blank, such as NA."""
+
+
+@Parameter(name="*", group=Group("Network", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class NetworkFile:
+    network: File | None = None
+    """A table of edges, or a graph file. - is standard input."""
+    direction: Literal["follows", "influences", "undirected"] | None = None
+    """follows: the first column follows, names or retweets the second. influences: the first
+    spreads to the second."""
+    source: str | None = None
+    """The first column, by name or by position from 0."""
+    target: str | None = None
+    """The second column."""
+    weight: str | None = None
+    """The column of edge weights."""
+    no_weight: bool = False
+    """Ignore a column called weight."""
+    combine: Literal["sum", "mean", "min", "max"] | None = None
+    """How to merge repeated edges whose weights differ."""
+    network_header: Annotated[bool | None, Parameter(negative="--no-network-header")] = None
+    """As --header, for this file alone."""
+
+    def read(self, layout: Layout) -> gs.Network:
+        if self.network is None:
+            raise InputError("This needs a network. Name its file with --network.")
+        if self.no_weight and self.weight is not None:
+            raise InputError("Give --weight or --no-weight, not both.")
+        return gs.read_network(
+            self.network,
+            direction=self.direction,
+            source=self.source,
+            target=self.target,
+            weight=False if self.no_weight else self.weight,
+            combine=self.combine,
+            **_options(layout, self.network_header),
+        )
+
+    def ignoring_direction(self) -> NetworkFile:
+        unweighted = self.weight is None and self.combine is None
+        return replace(self, direction=self.direction or "undirected", no_weight=unweighted)
+
+    def read_if_given(self, layout: Layout) -> gs.Network | None:
+        return None if self == NetworkFile() else self.read(layout)
+
+
+@Parameter(name="*", group=Group("Log", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class EventFile:
+    events: File | None = None
+    """A table of who did it when. - is standard input."""
+    node: str | None = None
+    """The column of people, by name or by position from 0."""
+    time: str | None = None
+    """The column of times. A blank means observed, but never adopted."""
+    item: str | None = None
+    """The column that separates contagions."""
+    parent: str | None = None
+    """The column that says whom an event came from."""
+    where: list[str] | None = None
+    """Keep only rows with COLUMN=VALUE. Repeat it to allow several values."""
+    time_format: str | None = None
+    """A pattern such as %d/%m/%Y, or unix, unix-ms or excel."""
+    start: str | None = None
+    """When observation began. By default, at the first event."""
+    end: str | None = None
+    """When observation ended. By default, at the last event."""
+    events_header: Annotated[bool | None, Parameter(negative="--no-events-header")] = None
+    """As --header, for this file alone."""
+
+    def read(self, layout: Layout) -> gs.EventLog:
+        if self.events is None:
+            raise InputError("This needs a log. Name its file with --events.")
+        where: dict[str, list[str]] = {}
+        for column, value in pairs(self.where, "--where", "kind=RT"):
+            where.setdefault(column, []).append(value)
+        named = ("node", "time", "item", "parent", "time_format", "start", "end")
+        options = {name: getattr(self, name) for name in named} | _options(
+            layout, self.events_header
+        )
+        return gs.read_events(self.events, where=where, **options)
+
+    def read_if_given(self, layout: Layout) -> gs.EventLog | None:
+        return None if self == EventFile() else self.read(layout)
+
+
+@Parameter(name="*", group=Group("Randomness and speed", sort_key=7))
+@dataclass(frozen=True, kw_only=True)
+class Compute:
+    rng: int | None = None
+    """The same number gives the same result."""
+    threads: int | None = None
+    """By default, all cores."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler to run on."""
+
+    @contextmanager
+    def options(self) -> Iterator[dict[str, Any]]:
+        options = {"rng": self.rng, "threads": self.threads}
+        if self.scheduler is None:
+            yield options
+            return
+        try:
+            from distributed import Client
+
+            client = Client(self.scheduler, timeout=10, set_as_default=False)
+        except ImportError:
+            raise InputError("--scheduler needs Dask. Install the package's dask extra.") from None
+        except (OSError, ValueError):
+            raise InputError(f"No Dask scheduler answers at {self.scheduler}.") from None
+        with client:
+            yield options | {"executor": client}
+
+
+def _options(layout: Layout, header: bool | None) -> dict[str, Any]:
+    return vars(layout) | ({} if header is None else {"header": header})
+
+
+def pairs(words: list[str] | None, flag: str, example: str) -> list[tuple[str, str]]:
+    """Words of the form NAME=VALUE."""
+    for word in words or ():
+        if "=" not in word:
+            raise InputError(f"{flag} takes NAME=VALUE, such as {example}, not {word!r}.")
+    return [word.partition("=")[::2] for word in words or ()]
+
+
+def node_values(word: str | None) -> Any:
+    """A table of one value per node, from FILE or FILE:COLUMN."""
+    if word is None:
+        return None
+    path, colon, column = word.rpartition(":")
+    if colon and not Path(word).exists():
+        return gs.read_node_values(path, value=column)
+    return gs.read_node_values(word)
+
+
+def ids(words: list[str] | None, net: gs.Network) -> list[str] | None:
+    """Ids apart by spaces or commas. One that holds a comma is taken whole if the network has it."""
+    import polars as pl
+
+    if words is None:
+        return None
+    whole = net.labels.find(pl.Series(words, dtype=pl.String)) >= 0
+    parts = ([word] if known else word.split(",") for word, known in zip(words, whole, strict=True))
+    return [part.strip() for some in parts for part in some if part.strip()]

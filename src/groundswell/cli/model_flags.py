@@ -1,0 +1,138 @@
+"""A model and its start, from flags."""
+
+from __future__ import annotations
+
+import inspect
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from cyclopts import Group, Parameter
+
+import groundswell as gs
+from groundswell.cli.inputs import ids, node_values
+from groundswell.errors import InputError, check_choice, check_count, listing
+
+_MODELS = {
+    "ic": "IndependentCascade",
+    "lt": "LinearThreshold",
+    "threshold": "Threshold",
+    "coordination": "Coordination",
+    "adoption": "Adoption",
+}
+_PER_NODE = ("fraction", "count", "susceptibility")
+
+
+@Parameter(name="*", group=Group("Model", sort_key=4))
+@dataclass(frozen=True, kw_only=True)
+class ModelFlags:
+    model: str | None = None
+    """ic, lt, threshold, coordination, bilingual, si, sis, sir, seir, seiz, compartments or
+    adoption."""
+    p: str | None = None
+    """ic: a probability, weight or 1/in-degree. seiz: the share who believe at once."""
+    weights: Literal["1/in-degree", "weight"] | None = None
+    """lt: where the weights come from."""
+    fraction: str | None = None
+    """threshold: the share of neighbours to exceed, such as 1/3, or a file with one per node."""
+    count: str | None = None
+    """threshold: the number of neighbours to reach, or a file with one per node."""
+    a: str | None = None
+    """coordination, bilingual: the payoff of A."""
+    b: str | None = None
+    """coordination, bilingual: the payoff of B. seiz: the contact rate with sceptics."""
+    c: str | None = None
+    """bilingual: the cost of playing both."""
+    ties: Literal["stay", "switch"] | None = None
+    """What an indifferent node does. By default it stays."""
+    weighted: bool | None = None
+    """Count neighbours, or contacts, by the weights of their edges."""
+    beta: str | None = None
+    """The rate of infection along one edge."""
+    sigma: str | None = None
+    """seir: the rate of turning infectious."""
+    delta: str | None = None
+    """The rate of recovery."""
+    rho: str | None = None
+    """seiz: the contact rate between the exposed and believers."""
+    epsilon: str | None = None
+    """seiz: the rate at which the exposed come to believe by themselves."""
+    l: str | None = None
+    """seiz: the share who turn sceptic at once."""
+    discrete: bool | None = None
+    """Run compartments in rounds, with probabilities in place of rates."""
+    susceptibility: str | None = None
+    """A file with a factor per node on its contact rates."""
+    transitions: list[str] | None = None
+    """compartments: such as "S + I -> I: 0.3" "I -> R: 1"."""
+    mechanism: Literal["spontaneous", "simple", "fractional", "threshold"] | None = None
+    """adoption: the kind of peer term."""
+    rate: str | None = None
+    """adoption: the size of the peer term."""
+    background: str | None = None
+    """adoption: the rate of adopting unprompted."""
+    threshold: str | None = None
+    """adoption: the share at which the threshold mechanism sets in."""
+    fade: str | None = None
+    """adoption: the mean lifetime of influence."""
+
+    def build(self, **changed: Any) -> Any:
+        if self.model is None:
+            raise InputError(f"Choose a model with --model: {listing(_MODELS, 20)}.")
+        name = self.model.lower().replace("-", "").replace("_", "")
+        name = next((short for short, long in _MODELS.items() if long.lower() == name), name)
+        check_choice("--model", name, _MODELS)
+        maker = getattr(gs, _MODELS[name])
+        accepted = inspect.signature(maker).parameters
+        given = {flag: value for flag, value in vars(self).items() if value is not None}
+        given = {
+            flag: _value(flag, value) for flag, value in given.items() if flag != "model"
+        } | changed
+        for flag in given.keys() - accepted.keys():
+            own = ", ".join(f"--{other}" for other in accepted if other in vars(self))
+            raise InputError(f"--{flag} does not apply to the {name} model, which takes {own}.")
+        missing = [f"--{f}" for f, p in accepted.items() if p.default is p.empty and f not in given]
+        if missing:
+            raise InputError(f"The {name} model needs {' and '.join(missing)}.")
+        return maker(**given)
+
+
+def number(word: str) -> int | float | Fraction | None:
+    """A number as typed. 1/3 stays exact."""
+    for kind in (int, float, Fraction):
+        try:
+            return kind(word)
+        except (ValueError, ZeroDivisionError):
+            continue
+    return None
+
+
+def _value(flag: str, word: Any) -> Any:
+    if not isinstance(word, str):
+        return word
+    if (value := number(word)) is not None:
+        return value
+    return node_values(word) if flag in _PER_NODE else word
+
+
+@Parameter(name="*", group=Group("Start and end", sort_key=5))
+@dataclass(frozen=True, kw_only=True)
+class Start:
+    seeds: list[str] | None = None
+    """The first adopters, by id."""
+    top_seeds: int | None = None
+    """Take this many nodes with the most followers as seeds."""
+    initial: str | None = None
+    """A file of nodes and their starting states."""
+    until: float | None = None
+    """The time, or the round, at which to stop."""
+
+    def options(self, net: gs.Network) -> dict[str, Any]:
+        seeds: Any = ids(self.seeds, net)
+        if self.top_seeds is not None:
+            if seeds is not None:
+                raise InputError("Give --seeds or --top-seeds, not both.")
+            check_count("--top-seeds", self.top_seeds, 0, net.n_nodes)
+            ranked = net.degrees().sort("k_out", descending=True, maintain_order=True)
+            seeds = ranked["node"].head(self.top_seeds).to_list()
+        return {"seeds": seeds, "initial": node_values(self.initial), "until": self.until}

@@ -1,0 +1,1 @@
+"""The two nouns, `Network` and `EventLog`, and what every result has in common."""

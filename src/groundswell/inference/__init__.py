@@ -1,0 +1,1 @@
+"""Mechanisms, curve fits and forecasts."""

@@ -1,0 +1,1 @@
+"""Whom to seed, and whom to block."""

@@ -1,0 +1,1 @@
+"""Reading networks, logs and count series from files."""

@@ -1,0 +1,97 @@
+"""Networks, logs and per-node values from files."""
+
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import polars as pl
+
+from groundswell.data.edges import Combine, Direction
+from groundswell.data.events import EventLog
+from groundswell.data.network import Network
+from groundswell.data.node_values import node_value_columns
+from groundswell.io.graph_formats import read_edge_rows
+from groundswell.tables.cells import ids_of
+from groundswell.tables.reading import FileOptions, read_table
+from groundswell.tables.source import Source
+from groundswell.tables.table import Column
+
+
+def read_network(
+    path: Source,
+    *,
+    direction: Direction | None = None,
+    source: Column | None = None,
+    target: Column | None = None,
+    weight: Column | bool | None = None,
+    combine: Combine | None = None,
+    **options: Unpack[FileOptions],
+) -> Network:
+    """Read a table of edges or a graph file. `-` is standard input.
+
+    `direction` is "follows" (the first column follows, names or retweets the second), "influences"
+    (the first spreads to the second) or "undirected". It may be left out only when the file settles
+    it. Columns go by name, or by position from 0. `combine` merges repeated edges whose weights
+    differ. `header`, `separator`, `encoding`, `sheet` and `blank` describe an unusual file.
+
+    >>> _ = Path("follows.csv").write_text("follower,followee\\nann,bob\\nbob,cy\\n")
+    >>> gs.read_network("follows.csv")
+    Network(3 nodes, 2 edges, directed)
+    """
+    rows, stated = read_edge_rows(path, source, target, weight, options)
+    return Network.from_rows(rows, direction or stated, combine)
+
+
+def read_events(
+    path: Source,
+    *,
+    node: Column | None = None,
+    time: Column | None = None,
+    item: Column | None = None,
+    parent: Column | None = None,
+    where: Mapping[Any, Any] | None = None,
+    time_format: str | None = None,
+    start: Any = None,
+    end: Any = None,
+    **options: Unpack[FileOptions],
+) -> EventLog:
+    """Read a log of who did it when. `-` is standard input.
+
+    `item` separates contagions, and `parent` says whom each event came from. `where` keeps the rows
+    whose column has a value, or one of a list. `time_format` is a pattern such as "%d/%m/%Y", or
+    "unix", "unix-ms" or "excel". Everyone is at risk from `start` to `end`, by default the first
+    and the last event.
+
+    >>> _ = Path("posts.csv").write_text("user,time\\ncy,1\\nbob,4\\nann,\\n")
+    >>> gs.read_events("posts.csv")
+    EventLog(2 events, 3 nodes, from 1 to 4)
+    """
+    table = read_table(path, [node, time, item, parent, *(where or ())], **options)
+    return EventLog.from_frame(
+        table,
+        node=node,
+        time=time,
+        item=item,
+        parent=parent,
+        where=where,
+        time_format=time_format,
+        start=start,
+        end=end,
+    )
+
+
+def read_node_values(
+    path: Source,
+    *,
+    node: Column | None = None,
+    value: Column | None = None,
+    **options: Unpack[FileOptions],
+) -> pl.DataFrame:
+    """Read one value per node, such as a threshold, a starting state or a group.
+
+    >>> _ = Path("thresholds.csv").write_text("node;threshold\\nann;0,25\\nbob;0,5\\n")
+    >>> gs.Threshold(fraction=gs.read_node_values("thresholds.csv"))
+    Threshold(fraction=<2 nodes>, ...)
+    """
+    table = read_table(path, [node, value], **options)
+    node, value = node_value_columns(table, node, value)
+    return pl.DataFrame([ids_of(table, node).alias("node"), table.frame[value].alias("value")])

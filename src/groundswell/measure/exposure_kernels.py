@@ -1,0 +1,73 @@
+"""The sweep of exposure over time."""
+
+import numpy as np
+
+from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.kernel import kernel
+
+
+@kernel
+def sweep(
+    offsets: Ints, heads: Ints, nodes: Ints, times: Floats, items: Ints, room: int
+) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+    """The arrays of `Histories`. `room` is the number of arcs out of all activations."""
+    n = len(offsets) - 1
+    most = min(len(nodes) + room, n * (len(items) - 1))
+    who, activation = np.empty(most + 1, np.int32), np.empty(most, np.int32)
+    starts, exposed = np.zeros(most + 1, np.int64), np.empty(room + 1)
+    by_item = np.zeros(len(items), np.int64)
+    # Only what an item touches is set, and set back, so the cost does not grow as items × nodes.
+    adopted, place = np.full(n, np.inf), np.zeros(n, np.int64)
+    count = 0
+    for item in range(len(items) - 1):
+        first = count
+        for event in range(items[item], items[item + 1]):
+            adopted[nodes[event]] = times[event]
+            who[count], activation[count] = nodes[event], event
+            count += 1
+        last_adopter = count
+        for event in range(items[item], items[item + 1]):
+            for other in heads[offsets[nodes[event]] : offsets[nodes[event] + 1]]:
+                who[count] = other
+                count += (place[other] == 0) & (adopted[other] == np.inf)
+                place[other] += times[event] < adopted[other]
+        activation[last_adopter:count] = -1
+        for record in range(first, count):
+            starts[record + 1] = starts[record] + place[who[record]]
+            place[who[record]] = starts[record]
+        for event in range(items[item], items[item + 1]):
+            for other in heads[offsets[nodes[event]] : offsets[nodes[event] + 1]]:
+                counts = times[event] < adopted[other]
+                exposed[place[other] if counts else room] = times[event]
+                place[other] += counts
+        for node in who[first:count]:
+            adopted[node], place[node] = np.inf, 0
+        by_item[item + 1] = count
+    return by_item, who[:count], activation[:count], starts[: count + 1], exposed[: starts[count]]
+
+
+@kernel
+def count_before(starts: Ints, times: Floats, records: Ints, limits: Floats) -> Ints:
+    """For each of `records`, how many of its times lie strictly before its limit."""
+    counts = np.zeros(len(records), np.int64)
+    for row, record in enumerate(records):
+        for time in times[starts[record] : starts[record + 1]]:
+            counts[row] += time < limits[row]
+    return counts
+
+
+@kernel
+def count_levels(
+    starts: Ints, times: Floats, groups: Ints, ends: Floats, start: float, shape: tuple[int, int]
+) -> Ints:
+    """By group and level of exposure: the records that held it at some time from `start` on."""
+    held = np.zeros(shape, np.int64)
+    for record, group in enumerate(groups):
+        if ends[record] < start:
+            continue
+        own = times[starts[record] : starts[record + 1]]
+        # A level lasts from just after one exposure up to and including the next.
+        for level in range(len(own) + 1):
+            until = own[level] if level < len(own) else ends[record]
+            held[group, level] += until >= start and (level == 0 or own[level - 1] < until)
+    return held

@@ -1,0 +1,1 @@
+"""Parameters of the spreading models, and their checks."""

@@ -1,0 +1,1 @@
+"""Figures and the player, drawn from plain frames."""

@@ -1,0 +1,49 @@
+"""The decorators that compile hot loops. Numba's options are set here and nowhere else."""
+
+import contextlib
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop that Python calls, and keep the machine code on disk."""
+    compiled = numba.njit(function, **_OPTIONS)
+    # With no writable folder at all, compiling in every process beats failing.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small function that only kernels call."""
+    return cast(
+        Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    )
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the pause, once."""
+
+    said = False
+
+    def on_start(self, compilation: Any) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__
+        if not self.said and str(module).startswith("groundswell."):
+            self.said = True
+            logging.getLogger("groundswell").warning(
+                "Groundswell is compiling for this machine. Later runs skip this step."
+            )
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,119 @@
+"""Sixteen coin flips at a time, and the bit operations that go with them.
+
+Numba has no vector type, so these few operations are spelled in LLVM's portable vector form. LLVM
+turns them into whatever the processor has, and the answers are the same on all of them.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from groundswell.runtime.draw_kernels import GAMMA, LAST_SHIFT, SCRAMBLE
+
+LANES = 16
+CERTAIN = 2**31  # chances are whole numbers out of this
+
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+def _constant(kind: Any, values: list[int]) -> Any:
+    return ir.Constant(ir.VectorType(kind, len(values)), values)
+
+
+def _repeat(builder: Any, value: Any, lanes: int) -> Any:
+    blank = ir.Constant(ir.VectorType(value.type, lanes), None)
+    first = builder.insert_element(blank, value, _I32(0))
+    return builder.shuffle_vector(first, blank, _constant(_I32, [0] * lanes))
+
+
+def _draw(builder: Any, key: Any, counters: Any) -> Any:
+    """`draw_kernels.draw` in every lane."""
+    lanes = counters.type.count
+
+    def folded(bits: Any, shift: int) -> Any:
+        return builder.xor(bits, builder.lshr(bits, _constant(_I64, [shift] * lanes)))
+
+    steps = builder.mul(counters, _constant(_I64, [GAMMA] * lanes))
+    bits = builder.add(_repeat(builder, key, lanes), steps)
+    for shift, multiplier in SCRAMBLE:
+        bits = builder.mul(folded(bits, shift), _constant(_I64, [multiplier] * lanes))
+    return folded(bits, LAST_SHIFT)
+
+
+def _load(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
+    address = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+    vector = ir.VectorType(_I32, LANES)
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+
+
+def _below(builder: Any, values: Any, bounds: Any) -> Any:
+    flags = builder.icmp_unsigned("<", values, bounds)
+    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _I64)
+
+
+def _halved(builder: Any, values: Any) -> Any:
+    return builder.lshr(values, _constant(_I32, [1] * LANES))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def flip_lanes(_: Any, key: Any, start: Any, chances: Any) -> Any:
+    """Bit j is set with probability `chances[start + j]`. `chances` must have room for all lanes."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = LANES // 2
+        first = _repeat(builder, builder.mul(arguments[1], _I64(words)), words)
+        counters = builder.add(first, _constant(_I64, list(range(words))))
+        bits = builder.bitcast(_draw(builder, arguments[0], counters), ir.VectorType(_I32, LANES))
+        bounds = _load(context, builder, chances, arguments[2], arguments[1])
+        return _below(builder, _halved(builder, bits), bounds)
+
+    return types.int64(types.uint64, types.int64, chances), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def pick_lanes(_: Any, key: Any, start: Any, nodes: Any, floors: Any, chances: Any) -> Any:
+    """Bit j is set when the one draw of `nodes[start + j]` lands in [floor, floor + chance)."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        ids, lows, widths = (
+            _load(context, builder, nodes, array, arguments[1]) for array in arguments[2:]
+        )
+        bits = _draw(builder, arguments[0], builder.zext(ids, ir.VectorType(_I64, LANES)))
+        drawn = _halved(builder, builder.trunc(bits, ids.type))
+        return _below(builder, builder.sub(drawn, lows), widths)
+
+    return types.int64(types.uint64, types.int64, nodes, floors, chances), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The position of the lowest set bit of a word that is not 0."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def count_bits(_: Any, word: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array[index]` into the cache. Any index is safe."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(fetch, [address, _I32(0), _I32(3), _I32(1)])
+
+    return types.void(array, types.int64), build

@@ -1,0 +1,48 @@
+"""The engine of the `Adoption` model."""
+
+import math
+
+import numpy as np
+
+from groundswell.models.adoption import Adoption, peer_terms
+from groundswell.runtime.arrays import Floats
+from groundswell.runtime.streams import key_for
+from groundswell.simulation.adoption_kernels import Hazards, adopt
+from groundswell.simulation.engine import Engine, Trace
+from groundswell.simulation.setup import Setup
+
+
+def accumulated(starts: Floats, rates: Floats, until: float) -> tuple[Floats, Floats]:
+    """The edges of the periods between 0 and `until`, and each group's hazard up to each edge."""
+    edges = np.append(starts, until if until < math.inf else starts[-1]).clip(0, until)
+    totals = np.cumsum(rates * np.diff(edges), axis=1)
+    return edges, np.hstack([np.zeros((len(rates), 1)), totals])
+
+
+class AdoptionEngine(Engine):
+    def __init__(self, setup: Setup, model: Adoption) -> None:
+        super().__init__(setup)
+        net, past = setup.net, setup.past
+        weights, tipping = peer_terms(net, model.mechanism, model.threshold)
+        # A run that continues a log takes up the background, and the fading, where the log ends.
+        elapsed = 0 if past is None else past.end - past.start
+        self.since = np.zeros(len(setup.nodes))
+        if past is not None:
+            times = np.zeros(net.n_nodes)
+            times[past.activations.node] = past.activations.time - past.end
+            self.since = times[setup.nodes]
+        self.hazards = Hazards(
+            net.arcs.offsets,
+            net.arcs.heads,
+            model.rate * weights,
+            tipping,
+            float(model.fade or math.inf),
+            float(model.step or 0),
+            *net.prepared(model.background, lambda: model.background.on(net)),
+            *accumulated(model.background.starts - elapsed, model.background.rates, setup.until),
+        )
+
+    def trace(self, key: np.uint64, run: int) -> Trace:
+        until, stream = self.setup.until * (1 + 1e-12), key_for(int(key), "adoption", run)
+        nodes, times, parents = adopt(self.hazards, self.setup.nodes, self.since, until, stream)
+        return Trace.of_adoptions(nodes, np.minimum(times, self.setup.until), parents)

@@ -1,0 +1,95 @@
+"""Adoption by competing hazards: each source proposes a time for a node, and the earliest wins."""
+
+import heapq
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from groundswell.runtime.arrays import Bits, Floats, Ints
+from groundswell.runtime.draw_kernels import draw, exponential
+from groundswell.runtime.kernel import inline, kernel
+
+
+class Hazards(NamedTuple):
+    offsets: Ints
+    heads: Ints
+    peer: Floats  # by node: the rate that one exposure adds
+    tipping: Ints  # by node: the one exposure that counts, or 0 if all do
+    fade: float  # infinite for none
+    step: float  # 0 for none
+    group: Ints
+    factor: Floats
+    edges: Floats  # of the background's periods, from 0 to the end of the run
+    cumulative: Floats  # by group and edge: the background hazard up to there
+
+
+@inline
+def _peer_time(hazards: Hazards, rate: float, since: float, budget: float) -> float:
+    """When an exposure that began at `since`, perhaps before 0, has added up to `budget`."""
+    begin, fade = max(since, 0.0), hazards.fade
+    if fade == np.inf:
+        return begin + budget / rate
+    left = rate * fade * (math.exp(since / fade) if since < 0 else 1.0)
+    return begin - fade * math.log1p(-budget / left) if budget < left else np.inf
+
+
+@inline
+def _background_time(hazards: Hazards, node: int, budget: float) -> float:
+    row, edges = hazards.cumulative[hazards.group[node]], hazards.edges
+    if budget >= row[-1] * hazards.factor[node]:
+        return np.inf
+    wanted = budget / hazards.factor[node]
+    at = min(np.searchsorted(row, wanted), len(row) - 1)
+    part = (wanted - row[at - 1]) / (row[at] - row[at - 1])
+    return float(edges[at - 1] + part * (edges[at] - edges[at - 1]))
+
+
+@inline
+def _on_step(time: float, step: float) -> float:
+    return float(np.ceil(time / step)) * step if step else time
+
+
+@kernel
+def adopt(
+    hazards: Hazards, active: Ints, since: Floats, until: float, key: Bits
+) -> tuple[Ints, Floats, Ints]:
+    """The new adopters in order, with times and parents. `active` have been so `since`.
+
+    Draws belong to nodes and arcs, so two scenarios under one key differ only where they must.
+    """
+    offsets, heads, n = hazards.offsets, hazards.heads, len(hazards.peer)
+    own_key, arc_key = draw(key, 0), draw(key, 1)
+    best, parent = np.full(n, np.inf), np.full(n, -1, np.int32)
+    exposures, order = np.zeros(n, np.int32), np.empty(n, np.int32)
+    best[active] = -np.inf
+    heap = [(since[at] - 1e-300, np.int64(node)) for at, node in enumerate(active)]
+    for node in range(n if hazards.cumulative[:, -1].any() else 0):
+        if best[node] > 0:
+            time = _background_time(hazards, node, exponential(own_key, node))
+            best[node] = _on_step(time, hazards.step)
+            if best[node] <= until and best[node] < np.inf:
+                heap.append((best[node], node))
+    heapq.heapify(heap)
+    count = 0
+    while heap:
+        now, node = heapq.heappop(heap)
+        if now > 0:
+            if now != best[node]:
+                continue
+            order[count] = node
+            count += 1
+        for arc in range(offsets[node], offsets[node + 1]):
+            other = np.int64(heads[arc])
+            exposures[other] += 1
+            tipping = hazards.tipping[other]
+            if best[other] <= now or (tipping and exposures[other] != tipping):
+                continue
+            budget = exponential(arc_key, other if tipping else arc)
+            time = _peer_time(hazards, hazards.peer[other], now, budget)
+            time = max(_on_step(time, hazards.step), _on_step(now + hazards.step / 2, hazards.step))
+            if time < best[other] and time <= until:
+                best[other], parent[other] = time, node
+                heapq.heappush(heap, (time, other))
+    order = order[:count]
+    return order, best[order], parent[order]

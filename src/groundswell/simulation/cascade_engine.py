@@ -1,0 +1,79 @@
+"""The engine of independent cascade and linear threshold."""
+
+import math
+
+import numpy as np
+
+from groundswell.data.network import Network
+from groundswell.models.cascades import IndependentCascade, LinearThreshold
+from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.lane_kernels import CERTAIN, LANES
+from groundswell.simulation.cascade_kernels import LiveArcs, run_cascades, share_out
+from groundswell.simulation.engine import Engine, Tally, Trace
+from groundswell.simulation.setup import Setup
+from groundswell.simulation.word_kernels import WORD, run_words
+
+_SKIPS_BELOW = 0.02
+_WORDS_FROM = 0.12  # the share of the nodes that a run must reach
+_PILOT_RUNS, _PILOT_KEY = (1, 15), np.uint64(0)
+_NOTHING = np.empty(0, np.uint32)
+
+
+def live_arcs(net: Network, model: IndependentCascade | LinearThreshold) -> LiveArcs:
+    return net.prepared(model, lambda: _prepare(net, model))
+
+
+def _padded(values: Floats | Ints, scale: int = 1) -> Ints:
+    padded = np.zeros(len(values) + LANES, np.uint32)
+    np.multiply(values, scale, out=padded[: len(values)], casting="unsafe")
+    return padded
+
+
+def _prepare(net: Network, model: IndependentCascade | LinearThreshold) -> LiveArcs:
+    offsets, heads = net.arcs.offsets.view(np.uint32), net.arcs.heads.view(np.uint32)
+    shares = model.probabilities(net)
+    if isinstance(model, IndependentCascade):
+        rare = not isinstance(model.p, str) and 0 < model.p < _SKIPS_BELOW
+        mean_gap = min(-1 / math.log1p(-float(model.p)), 1e17) if rare else 0.0
+        return LiveArcs(offsets, heads, _padded(shares, CERTAIN), _NOTHING, mean_gap)
+    floors, chances = _padded(shares, 0), _padded(shares, 0)
+    share_out(heads, shares, net.n_nodes, floors, chances)
+    return LiveArcs(offsets, _padded(heads), chances, floors, 0.0)
+
+
+class CascadeEngine(Engine):
+    def __init__(self, setup: Setup, model: IndependentCascade | LinearThreshold) -> None:
+        super().__init__(setup)
+        self.arcs = live_arcs(setup.net, model)
+
+    def _run(self, key: np.uint64, first: int, sizes: Ints, hits: Ints) -> tuple[Ints, Ints, Ints]:
+        return run_cascades(self.arcs, self.setup.nodes, self.setup.rounds, key, first, sizes, hits)
+
+    def trace(self, key: np.uint64, run: int) -> Trace:
+        nodes, via, ends = self._run(key, run, np.empty(1, np.int64), np.empty(0, np.int32))
+        seeds = len(self.setup.nodes)
+        rounds = np.repeat(np.arange(1, len(ends) + 1), np.diff(ends, prepend=seeds))
+        parents = np.searchsorted(self.arcs.offsets, via[seeds:], "right") - 1
+        return Trace.of_adoptions(nodes[seeds:].astype(np.int32), rounds, parents)
+
+    def plan_for_many(self) -> None:
+        """Choose words if a fixed pilot finds large cascades. Words know nothing of rounds."""
+        setup, enough = self.setup, _WORDS_FROM * self.setup.net.n_nodes
+        if len(self.arcs.floors) or setup.until < math.inf or setup.times is not None:
+            return
+        for runs in _PILOT_RUNS:
+            sizes = np.empty(runs, np.int64)
+            self._run(_PILOT_KEY, runs, sizes, np.empty(0, np.int32))
+            if sizes.mean() >= enough:
+                self.step = WORD
+                return
+
+    def tally(self, key: np.uint64, first: int, count: int) -> Tally:
+        if self.setup.times is not None:
+            return super().tally(key, first, count)
+        tally = Tally.empty(self.setup, count)
+        if self.step == WORD:
+            run_words(self.arcs, self.setup.nodes, key, first, tally.sizes, tally.hits)
+        else:
+            self._run(key, first, tally.sizes, tally.hits)
+        return tally

@@ -1,0 +1,179 @@
+"""One run, in full."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from groundswell.data.audit import counted
+from groundswell.data.clock import Clock
+from groundswell.data.events import EventLog
+from groundswell.data.network import Network
+from groundswell.data.result import Result, provenance
+from groundswell.data.stage import Dots, Player, stage
+from groundswell.models.base import Model
+from groundswell.plots import style
+from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.streams import Rng, key_for, settle_rng
+from groundswell.simulation.engine import Trace
+from groundswell.simulation.engines import engine_for
+from groundswell.simulation.setup import Setup, set_up
+from groundswell.tables.source import Source
+from groundswell.tables.writing import suffix_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def simulate(
+    net: Network,
+    model: Model,
+    *,
+    seeds: Any = None,
+    initial: Any = None,
+    until: Any = None,
+    rng: Rng = None,
+) -> Run:
+    """Run `model` once, from `seeds`, until nothing more can happen or the time `until`.
+
+    `initial` gives any other starting state, as `{node: state}`, `{state: [nodes]}`, a frame of
+    nodes and states, an earlier run, or a log whose adopters start active.
+
+    >>> run = gs.simulate(gs.path_network(3), gs.Coordination(a=2, b=1), seeds=[0])
+    >>> run.size
+    3
+    >>> run.events.frame.rows()  # node, time, parent
+    [(0, 0, None), (1, 1, 0), (2, 2, 1)]
+    """
+    setup, rng = set_up(net, model, seeds, initial, until), settle_rng(rng)
+    trace = engine_for(setup).trace(key_for(rng, "runs"), 0)
+    origin = provenance("simulate", rng, model=model, seeds=seeds, initial=initial, until=until)
+    return Run(setup, trace, origin)
+
+
+class Run(Result):
+    """`size` counts the nodes that were ever active, seeds included."""
+
+    headline = ("size", "counts")
+    suffixes = (*Result.suffixes, ".html")
+
+    def __init__(self, setup: Setup, trace: Trace, origin: dict[str, Any]) -> None:
+        self.setup, self.trace, self.provenance = setup, trace, origin
+        self.size = len(trace.reached(setup))
+
+    def _names(self, states: Ints, column: str = "state") -> pl.Series:
+        return pl.Series(column, self.setup.model.states).gather(states)
+
+    def states_at(self, time: float) -> pl.DataFrame:
+        """Every node's state at `time`."""
+        states = self.trace.states_at(self.setup, time)
+        return pl.DataFrame([self.setup.net.nodes, self._names(states)])
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        """Every node's state at the end."""
+        return self.states_at(math.inf)
+
+    @cached_property
+    def changes(self) -> pl.DataFrame:
+        """Every change of state after the start: `node`, `time`, `state` and `parent`."""
+        trace, labels = self.trace, self.setup.net.labels
+        return pl.DataFrame(
+            [
+                labels.name(trace.node),
+                time_column(self.setup, trace.time),
+                self._names(trace.after),
+                labels.name(trace.parent, "parent"),
+            ]
+        )
+
+    @cached_property
+    def events(self) -> EventLog:
+        """Who became active when, and from whom: a log like one read from a file."""
+        setup, trace, labels = self.setup, self.trace, self.setup.net.labels
+        first = setup.active_at_start
+        entered = setup.is_active[trace.after] & ~setup.is_active[trace.before]
+        times = time_column(setup, np.append(np.zeros(len(first)), trace.time[entered]))
+        parents = labels.name(np.append(np.full(len(first), -1), trace.parent[entered]), "parent")
+        frame = pl.DataFrame([labels.name(np.append(first, trace.node[entered])), times, parents])
+        clock = Clock(times.dtype, in_seconds=getattr(setup.model, "in_seconds", False))
+        end = setup.until if setup.until < math.inf else None
+        return EventLog(frame, (0.0, end), clock, {"name": "the run"})
+
+    @cached_property
+    def counts(self) -> pl.DataFrame:
+        """The number of nodes in each state, at the start and after each change."""
+        times = np.unique(np.append(0.0, self.trace.time))
+        counts = self.trace.counts(self.setup, times)
+        columns = dict(zip(self.setup.model.states, counts.T, strict=True))
+        return pl.DataFrame({"time": time_column(self.setup, times), **columns})
+
+    def player(self) -> Player:
+        """The run as an animation, for a notebook or for `.save("run.html")`."""
+        setup, trace = self.setup, self.trace
+        # A node joins the picture when it first leaves the first state.
+        joined = np.flatnonzero(trace.before == 0)[::-1]
+        times, links = np.full(setup.net.n_nodes, np.inf), np.full(setup.net.n_nodes, -1)
+        times[trace.node[joined]], links[trace.node[joined]] = (
+            trace.time[joined],
+            trace.parent[joined],
+        )
+        times[setup.nodes], links[setup.nodes] = 0, -1
+        changes = (
+            np.append(setup.nodes, trace.node),
+            np.append(np.zeros(len(setup.nodes)), trace.time),
+            np.append(setup.states, trace.after),
+        )
+        unit = "round" if setup.model.in_rounds else "time"
+        dots = Dots(np.arange(setup.net.n_nodes), times, links)
+        return stage(
+            setup.net, dots, changes, state_colours(setup.model), lambda t: f"{unit} {t:.6g}"
+        )
+
+    def save(self, path: Source) -> None:
+        """Write the final states, the figure, JSON, or the player (`.html`), by extension."""
+        if suffix_of(path, self.suffixes) == ".html":
+            self.player().save(path)
+        else:
+            super().save(path)
+
+    def summary(self) -> str:
+        setup, last = self.setup, float(self.trace.time.max(initial=0))
+        when = counted(int(last), "round") if setup.model.in_rounds else f"time {last:.4g}"
+        return (
+            f"{setup.model!r} reached {self.size:,} of {counted(setup.net.n_nodes, 'node')} from "
+            f"{len(setup.active_at_start):,} at the start; the last change came after {when}."
+        )
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """The number in each state over time."""
+        counts = self.counts
+        frames = {state: counts.select("time", median=state) for state in self.setup.model.states}
+        return plot_states(ax, self.setup, frames, drawstyle="steps-post")
+
+
+def time_column(setup: Setup, times: Floats) -> pl.Series:
+    return pl.Series("time", times.astype(np.int64) if setup.model.in_rounds else times)
+
+
+def state_colours(model: Model) -> dict[str, str]:
+    """Grey for the first state, and the warmest colours for the active ones."""
+    order = dict.fromkeys([*model.active, *model.states[1:]])
+    colours = (style.ORANGE, style.BLUE, *style.PALETTE[2:])
+    chosen = {state: colours[index % len(colours)] for index, state in enumerate(order)}
+    return {state: chosen.get(state, style.MUTED) for state in model.states}
+
+
+def plot_states(
+    ax: Axes | None, setup: Setup, frames: dict[str, pl.DataFrame], **line: Any
+) -> Axes:
+    in_rounds, colours = setup.model.in_rounds, state_colours(setup.model)
+    ax = style.begin(ax, "Round" if in_rounds else "Time", "Nodes")
+    for state, frame in frames.items():
+        marker = {"marker": "o"} if frame.height == 1 else {}
+        style.curve(ax, frame, "time", "median", state, colours[state], **line, **marker)
+    return style.finish(ax, whole="xy" if in_rounds else "y", legend="above")

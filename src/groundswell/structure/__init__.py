@@ -1,0 +1,1 @@
+"""Cores, components, communities and generated networks."""

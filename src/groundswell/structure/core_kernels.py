@@ -1,0 +1,41 @@
+"""Core numbers, by peeling one level at a time."""
+
+import numpy as np
+
+from groundswell.runtime.arrays import Ints
+from groundswell.runtime.kernel import kernel
+from groundswell.runtime.lane_kernels import prefetch
+
+_AHEAD = 8
+
+
+@kernel
+def peel(offsets: Ints, heads: Ints) -> Ints:
+    """The arcs must run both ways, and both arrays must be unsigned."""
+    n = len(offsets) - 1
+    degree, core = np.empty(n, np.int32), np.empty(n, np.int32)
+    left, queue = np.arange(n, dtype=np.uint32), np.empty(n + 1, np.uint32)
+    for node in range(n):
+        degree[node] = offsets[node + 1] - offsets[node]
+    level = 0
+    # A node is looked at once per level that it survives, which is at most its degree.
+    while len(left):
+        kept = head = tail = 0
+        for node in left:
+            left[np.uint64(kept)] = queue[np.uint64(tail)] = node
+            kept += degree[node] > level
+            tail += degree[node] == level
+        left = left[:kept]
+        while head < tail:
+            prefetch(offsets, queue[min(head + 2 * _AHEAD, tail - 1)])
+            prefetch(heads, offsets[queue[min(head + _AHEAD, tail - 1)]])
+            node = queue[head]
+            core[node] = level
+            head += 1
+            for arc in range(offsets[node], offsets[node + np.uint32(1)]):
+                other = heads[arc]
+                degree[other] -= 1
+                queue[np.uint64(tail)] = other
+                tail += degree[other] == level
+        level += 1
+    return core

@@ -1,0 +1,1 @@
+"""The superstar model of retweet graphs."""

@@ -1,0 +1,1 @@
+"""Files to frames, and their columns, ids and times."""
