@@ -20,7 +20,12 @@ def main():
     if unknown := set(groups) - set(GROUPS):
         parser.error(f"no such group: {', '.join(unknown)}")
     use_fresh_kernel_cache()
-    for variable in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
+    for variable in (
+        "POLARS_MAX_THREADS",
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "RAYON_NUM_THREADS",
+    ):
         os.environ[variable] = "1"
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES.split())
     print(f"Python {platform.python_version()}, {versions}.")

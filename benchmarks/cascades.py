@@ -35,7 +35,9 @@ def _peers(net, model):
     if isinstance(model, gs.LinearThreshold):
         theirs = models.LinearThresholdModel(*csr, rng=1)
     elif isinstance(model.p, str):
-        theirs = models.IndependentCascadeModel(*csr, activation_probs=array.array("f", shares), rng=1)
+        theirs = models.IndependentCascadeModel(
+            *csr, activation_probs=array.array("f", shares), rng=1
+        )
     else:
         theirs = models.IndependentCascadeModel(*csr, activation_prob=model.p, rng=1)
     graph, kind = pynetim_graph(net, shares), getattr(pynetim, f"{type(model).__name__}Model")
@@ -77,7 +79,9 @@ def races():
             for chosen, seeds in (("top", top_seeds(net)), ("random", random_seeds(net))):
                 headline = (graph, chosen) == ("preferential attachment", "top")
                 target = HEADLINE_TARGETS.get(kind, 3) if headline else 3
-                yield _race(f"{graph}, {kind}, {chosen} seeds", net, model, seeds, ready(seeds), target)
+                yield _race(
+                    f"{graph}, {kind}, {chosen} seeds", net, model, seeds, ready(seeds), target
+                )
 
 
 def main():

@@ -38,8 +38,20 @@ class Race:
         peer = min(self.peers, key=best.get)
         ratio = best[peer] / best[""]
         same = all(self.agree(answers[""], answers[name]) for name in self.peers)
-        target = "" if self.target is None else f"{self.target:g}×{'' if ratio >= self.target else ' (missed)'}"
-        row(self.name, span(best[""]), peer, span(best[peer]), f"{ratio:.3g}×" if ratio < 1000 else f"{ratio:,.0f}×", target, "yes" if same else "NO")
+        target = (
+            ""
+            if self.target is None
+            else f"{self.target:g}×{'' if ratio >= self.target else ' (missed)'}"
+        )
+        row(
+            self.name,
+            span(best[""]),
+            peer,
+            span(best[peer]),
+            f"{ratio:.3g}×" if ratio < 1000 else f"{ratio:,.0f}×",
+            target,
+            "yes" if same else "NO",
+        )
         return ratio, same
 
 
@@ -50,8 +62,16 @@ def timed(function):
 
 
 def span(seconds):
-    unit, scale = next((u, s) for u, s in (("s", 1), ("ms", 1e3), ("µs", 1e6), ("ns", 1e9)) if seconds * s >= 1 or u == "ns")
-    return f"{seconds * scale:.3g} {unit}" if seconds * scale < 999.5 else f"{seconds * scale:,.0f} {unit}"
+    unit, scale = next(
+        (u, s)
+        for u, s in (("s", 1), ("ms", 1e3), ("µs", 1e6), ("ns", 1e9))
+        if seconds * s >= 1 or u == "ns"
+    )
+    return (
+        f"{seconds * scale:.3g} {unit}"
+        if seconds * scale < 999.5
+        else f"{seconds * scale:,.0f} {unit}"
+    )
 
 
 def row(*cells):
@@ -66,7 +86,9 @@ def heading(title, *columns):
 
 def run_races(title, races):
     """Print a table of races. Gives their ratios, and whether all answers agreed."""
-    heading(title, "Job", "Groundswell", "Fastest peer", "Its time", "Ratio", "Target", "Same answer")
+    heading(
+        title, "Job", "Groundswell", "Fastest peer", "Its time", "Ratio", "Target", "Same answer"
+    )
     results = [race.run() for race in races]
     return [ratio for ratio, _ in results], all(same for _, same in results)
 

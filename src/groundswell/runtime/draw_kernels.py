@@ -14,6 +14,7 @@ from groundswell.runtime.kernel import inline
 GAMMA = 0x9E3779B97F4A7C15
 SCRAMBLE = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))  # shift, then multiplier
 LAST_SHIFT = 31
+_LOG_TWO, _ROOT_HALF_BITS = math.log(2), 0x3FE6A09E667F3BCD
 
 
 @inline
@@ -39,5 +40,17 @@ def below(key: Bits, counter: Bits, bound: int) -> int:
 
 @inline
 def exponential(key: Bits, counter: Bits) -> float:
-    """A waiting time with mean 1."""
-    return -math.log(uniform(key, counter))
+    """A waiting time with mean 1.
+
+    The logarithm is spelled out, good to 13 digits: a call to the C library could not become vector
+    code, and might round differently from one machine of a cluster to the next.
+    """
+    bits = np.float64(uniform(key, counter)).view(np.int64)
+    power = (bits - _ROOT_HALF_BITS) >> 52
+    fraction = np.int64(bits - (power << 52)).view(np.float64)  # between 0.707 and 1.414
+    ratio = (fraction - 1) / (fraction + 1)
+    x = ratio * ratio
+    x2 = x * x
+    series = 1 + x * (1 / 3) + x2 * (1 / 5 + x * (1 / 7))
+    series += x2 * x2 * (1 / 9 + x * (1 / 11) + x2 * (1 / 13 + x * (1 / 15)))
+    return float(-2 * ratio * series - power * _LOG_TWO)

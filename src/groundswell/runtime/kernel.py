@@ -23,10 +23,9 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a small function that only kernels call."""
-    return cast(
-        Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-    )
+    """Compile a function that only kernels call. It may not allocate, so it counts no references."""
+    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(function, **options))
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -22,6 +22,7 @@ from groundswell.runtime.lane_kernels import (
 )
 
 _MASK = 2**LANES - 1
+_BATCH = 16
 
 
 class LiveArcs(NamedTuple):
@@ -57,18 +58,29 @@ def _flip(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
 
 
 @inline
-def _skip(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
-    """As `_flip`, by geometric jumps to the next live arc, carried from node to node."""
+def _next_gap(mean_gap: float, stream: Bits, gaps: Ints, used: int) -> int:
+    """The number of dead arcs before the next live one. Gaps are drawn a batch at a time."""
+    if used % _BATCH == 0:
+        for at in range(_BATCH):
+            gaps[at] = np.int64(exponential(stream, used + at) * mean_gap)
+    return int(gaps[np.uint64(used % _BATCH)])
+
+
+@inline
+def _skip(
+    arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints, gaps: Ints, used: int
+) -> tuple[int, int]:
+    """As `_flip`, by geometric jumps that are carried from node to node. Also gives gaps `used`."""
     offsets, mean_gap = arcs.offsets, arcs.mean_gap
-    count, gap = 0, np.int64(exponential(stream, 0) * mean_gap)
+    count, gap = 0, _next_gap(mean_gap, stream, gaps, used)
     for node in frontier:
         arc, end = np.int64(offsets[node]) + gap, np.int64(offsets[node + np.uint32(1)])
         while arc < end:
             found[np.uint64(count)] = arc << LANES | 1
             count += 1
-            arc += 1 + np.int64(exponential(stream, count) * mean_gap)
+            arc += 1 + _next_gap(mean_gap, stream, gaps, used + count)
         gap = arc - end
-    return count
+    return count, used + count + 1
 
 
 @inline
@@ -80,23 +92,27 @@ def _spread(
     queue: Ints,
     seen: Ints,
     found: Ints,
+    gaps: Ints,
     via: Ints,
     ends: Ints,
 ) -> tuple[int, int]:
     """Extend `queue` from its first `tail` nodes. Gives its new length and the rounds taken."""
-    heads, head, taken = arcs.heads, 0, 0
+    heads, head, taken, used = arcs.heads, 0, 0, 0
     while head < tail and taken < rounds:
         if arcs.mean_gap:
-            count = _skip(arcs, draw(stream, taken), queue[head:tail], found)
+            count, used = _skip(arcs, stream, queue[head:tail], found, gaps, used)
         else:
             count = _flip(arcs, stream, queue[head:tail], found)
         head, at = tail, 0
         while at < count:
             word = found[np.uint64(at)]
             arc = np.uint32((word >> LANES) + lowest_bit(word))
-            word &= word - 1
-            found[np.uint64(at)] = word
-            at += word & _MASK == 0
+            if arcs.mean_gap:
+                at += 1
+            else:
+                word &= word - 1
+                found[np.uint64(at)] = word
+                at += word & _MASK == 0
             node = heads[arc]
             prefetch(arcs.offsets, node)
             queue[np.uint64(tail)], via[np.uint64(tail)] = node, arc
@@ -119,13 +135,13 @@ def run_cascades(
     queue, via = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)
     ends = np.empty(n + 1, np.uint32)
     seen = np.zeros(n, np.uint8)
-    found = np.empty(len(arcs.heads) + 1, np.int64)
+    found, gaps = np.empty(len(arcs.heads) + 1, np.int64), np.empty(_BATCH, np.int64)
     for at, seed in enumerate(seeds):
         queue[at], seen[seed] = seed, 1
     size = taken = 0
     for row in range(len(sizes)):
         stream = draw(key, first + row)
-        size, taken = _spread(arcs, stream, rounds, len(seeds), queue, seen, found, via, ends)
+        size, taken = _spread(arcs, stream, rounds, len(seeds), queue, seen, found, gaps, via, ends)
         sizes[row] = size
         for node in queue[len(seeds) : size]:
             seen[node] = 0

@@ -64,7 +64,7 @@ def find_top(rows: Sequence[Row], header: bool | None, expected: Collection[str]
         return Top(titles, None)
     if known(first) or _text_above_values(first, below):
         return Top(titles, _names(first))
-    return Top(titles, None, unsure=True)
+    return Top(titles, None, unsure=not any(_holds_values(below, i) for i in range(len(first))))
 
 
 def _count_titles(rows: Sequence[Row]) -> int:

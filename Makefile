@@ -1,0 +1,42 @@
+# Each target sets up the environment that it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint wheel bench calibrate
+
+demo: .venv/core
+	$(BIN)/groundswell demo
+
+test: .venv/test
+	$(BIN)/python -m pytest --numprocesses 2 --quiet
+
+lint: .venv/lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Builds the wheel, and runs the demo from it in a clean environment outside this folder.
+wheel: .venv/core
+	set -e; place=$$(mktemp -d); trap 'rm -rf "$$place"' EXIT; \
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir "$$place" .; \
+	$(PYTHON) -m venv "$$place/env"; cd "$$place"; \
+	env/bin/python -m pip install --quiet groundswell-*.whl; \
+	env/bin/groundswell demo; test -s groundswell-demo/report.html
+
+bench: .venv/bench
+	$(BIN)/python -m benchmarks $(GROUPS)
+
+calibrate: .venv/core
+	$(BIN)/python -m benchmarks.calibration
+
+.venv/core: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/%: .venv/core
+	$(INSTALL) --group $*
+	touch $@

@@ -1,0 +1,93 @@
+import networkx as nx
+import pytest
+
+import groundswell as gs
+from tests.support import (
+    REFERENCE,
+    events,
+    example_study,
+    heard_by,
+    higgs,
+    network,
+    random_network,
+    random_rows,
+)
+
+
+def links_of(found, *more):
+    return {
+        row[:-2]: row[-2:]
+        for row in found.trees.select("node", "time", *more, "parent", "parent_time").rows()
+    }
+
+
+def test_the_reference_cascades():
+    (case,), posts = REFERENCE["event_log"]["cascades"]["cases"], REFERENCE["event_log"]["posts"]
+    found = gs.cascades(*example_study(), window=case["delta_t"])
+    expected = [(*c["root"], c["spreaders"], c["reach"]) for c in case["cascades"]]
+    assert found.frame.select("starter", "time", "size", "reach").rows() == expected
+    parents = [tuple(parent or (None, None)) for parent in case["parent_of_each_post"]]
+    assert [links_of(found)[tuple(post)] for post in posts] == parents
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_against_a_slow_twin(seed):
+    net, posts = random_network(seed, edges=90), set(map(tuple, random_rows(seed, rows=120)))
+    heard, forest = heard_by(net), nx.DiGraph()
+    forest.add_nodes_from(posts)
+    for node, time, item in posts:
+        seen = [p for p in posts if p[0] in heard[node] and 0 < time - p[1] < 4 and p[2] == item]
+        if seen:
+            forest.add_edge(max(seen, key=lambda post: (post[1], -post[0])), (node, time, item))
+    expected = []
+    for members in nx.weakly_connected_components(forest):
+        tree, authors = forest.subgraph(members), {post[0] for post in members}
+        starter, time, item = next(nx.topological_sort(tree))
+        reach = authors | {node for node in heard if authors & set(heard[node])}
+        distance = nx.average_shortest_path_length(tree.to_undirected()) or None
+        depth = nx.dag_longest_path_length(tree)
+        expected.append((item, time, starter, len(authors), len(reach), depth, distance))
+    found = gs.cascades(net, events(posts, "item"), window=4).frame
+    assert found.select(
+        "item", "time", "starter", "size", "reach", "depth", "virality"
+    ).rows() == sorted(expected)
+
+
+def test_parents_link_to_the_latest_earlier_event_or_to_one_implied_root():
+    rows = [("a", 1, "x"), ("b", 2, "x"), ("a", 3, None), ("c", 3, "a"), ("d", 4, "a")]
+    found = gs.cascades(None, events(rows, "parent"))
+    assert found.frame.select("starter", "time", "size").rows() == [("a", 3, 2), ("x", None, 4)]
+    assert links_of(found)["c", 3] == ("a", 1)
+
+
+def test_higgs():
+    frame = gs.cascades(None, higgs(parent=1, where={3: "RT"})).frame
+    assert frame.height == 32_855
+    assert frame.sort("size").select("starter", "size").row(-1) == (88, 18_388)
+
+
+def test_a_delay_equal_to_the_window_does_not_link_despite_rounding():
+    assert (
+        gs.cascades(network("ab"), events([("a", 0.1), ("b", 0.3)]), window=0.2).frame.height == 2
+    )
+
+
+def test_a_derived_window_is_stated_and_varied():
+    found = gs.cascades(*example_study())
+    assert f"{found.window:g} time units" in found.summary()
+    assert found.sensitivity["window"].to_list() == [found.window * k for k in (0.25, 1, 4)]
+
+
+def test_cascades_that_never_spread_count():
+    net = gs.Network.from_edges([], [], nodes=["a", "b", "c"], direction="undirected")
+    run = gs.simulate(net, gs.IndependentCascade(0.5), seeds=["a", "b"])
+    assert gs.cascades(net, run.events).frame["size"].to_list() == [1, 1]
+
+
+def test_starters_in_a_planted_core_are_noticed():
+    cliques = [(10 * c + i, 10 * c + j) for c in range(8) for i in range(6) for j in range(i)]
+    pairs = [(100 + 2 * k, 101 + 2 * k) for k in range(40)]
+    rows = [(10 * c + i, min(i, 1)) for c in range(8) for i in range(6)] + [
+        (a, 0) for a, _ in pairs
+    ]
+    assert gs.cascades(network(cliques + pairs), events(rows), window=2).core_difference.value == 4
