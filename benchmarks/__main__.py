@@ -9,7 +9,7 @@ from importlib import metadata
 
 from benchmarks.kernel_cache import use_fresh_kernel_cache
 
-GROUPS = ["cascades"]
+GROUPS = ["cascades", "epidemics"]
 PACKAGES = "groundswell numba numpy polars cynetdiff pynetim EoN epiworldpy networkit rustworkx ndlib pandas scipy"
 
 

@@ -14,7 +14,9 @@ ROOT = Path(__file__).parent.parent
 
 def use_fresh_kernel_cache():
     sources = {path: path.read_text() for path in sorted((ROOT / "src").rglob("*kernel*.py"))}
-    imported = set(re.findall(r"from groundswell\.[\w.]*?(\w+) import", "".join(sources.values())))
+    imported = set(
+        re.findall(r"^from groundswell\..*?\b(\w*kernels?) ", "".join(sources.values()), re.M)
+    )
     callees = "".join(text for path, text in sources.items() if path.stem in imported)
     digest = hashlib.sha256(callees.encode()).hexdigest()[:16]
     os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache" / digest)

@@ -52,6 +52,10 @@ class Arcs:
         offsets = offsets_of(kept, np.int32)[self.offsets]
         return Arcs(offsets, self.heads[kept], None if self.weights is None else self.weights[kept])
 
+    def pattern(self) -> Any:
+        """The adjacency matrix, without weights."""
+        return Arcs(self.offsets, self.heads).to_scipy()
+
     def to_scipy(self) -> Any:
         from scipy.sparse import csr_array
 

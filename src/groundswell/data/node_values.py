@@ -95,11 +95,9 @@ class NodeValues:
         found.refuse((found.values < 0) | (found.values > high), rule)
         return found
 
-    def aligned(self, labels: Labels, *, extra_ok: bool = False) -> pl.Series:
-        """The values in the order of `labels`. Every node must have one."""
-        found = (
-            labels.find(self.ids) if extra_ok else labels.require(self.ids, f"node in {self.name}")
-        )
+    def aligned(self, labels: Labels) -> pl.Series:
+        """The values in the order of `labels`. Each node needs one; a table may cover more."""
+        found = labels.find(self.ids)
         rows = np.full(len(labels), -1)
         rows[found[found >= 0]] = np.flatnonzero(found >= 0)
         if (rows < 0).any():

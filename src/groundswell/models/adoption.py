@@ -48,9 +48,7 @@ class Background:
         """Each node's group and factor."""
         if self.groups is None or self.factors is None:
             return np.zeros(net.n_nodes, np.int32), np.ones(net.n_nodes)
-        groups, factors = (
-            v.aligned(net.labels) for v in (self.groups, self.factors)
-        )
+        groups, factors = (v.aligned(net.labels) for v in (self.groups, self.factors))
         return plain(groups, np.int32), plain(factors, np.float64)
 
     def __repr__(self) -> str:

@@ -144,3 +144,15 @@ class Bilingual(Model):
         """For each of B, AB and A: the pay per neighbour on B, on AB and on A, and a constant."""
         a, b, c, zero = exact(self.a), exact(self.b), exact(self.c), Fraction(0)
         return [[b, b, zero, zero], [b, max(a, b), a, -c], [zero, a, a, zero]]
+
+
+def bilingual_grid(
+    a_max: Number, c_max: Number, b: Number, steps: int, ties: Ties
+) -> list[Bilingual]:
+    """The games at exact, even steps up to `a_max` and `c_max`, with `a` changing fastest."""
+    check_positive("a_max", a_max)
+    check_positive("c_max", c_max)
+    parts = [Fraction(step + 1, steps) for step in range(check_count("steps", steps, 2, 500))]
+    return [
+        Bilingual(exact(a_max) * a, b, exact(c_max) * c, ties=ties) for c in parts for a in parts
+    ]

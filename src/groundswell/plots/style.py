@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -24,6 +25,14 @@ PALETTE = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY)
 INK, GREY, MUTED, PALE = "#222222", "#767676", "#A9AEB5", "#D5D8DC"
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+ABOVE: dict[str, Any] = {  # a legend in one row, clear of the data
+    "loc": "lower left",
+    "bbox_to_anchor": (0, 1),
+    "borderaxespad": 0.2,
+    "columnspacing": 1.1,
+    "handlelength": 1.4,
+    "handletextpad": 0.5,
+}
 _SIZE = (5.2, 3.5)
 _MOST_POINTS = 1000
 
@@ -72,19 +81,17 @@ def finish(ax: Axes, *, whole: str = "", from_zero: bool = True, legend: Any = "
         ax.set_ylim(bottom=0)
     handles = ax.get_legend_handles_labels()[0]
     if handles and legend == "above":
-        ax.legend(
-            frameon=False,
-            fontsize=9.5,
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=min(len(handles), 4 if len(handles) > 3 else 3),
-            borderaxespad=0.2,
-            columnspacing=1.2,
-            handletextpad=0.5,
-        )
+        ax.legend(frameon=False, fontsize=9.5, ncols=min(len(handles), 5), **ABOVE)
     elif handles:
         ax.legend(fontsize=9.5, loc=legend, framealpha=0.85, edgecolor="none")
     return ax
+
+
+def state_colours(states: Sequence[str], active: Sequence[str]) -> dict[str, str]:
+    """Grey for the first state, and the warmest colour for that of the seeds."""
+    order, colours = dict.fromkeys([*active, *states[1:]]), (ORANGE, BLUE, *PALETTE[2:])
+    chosen = {state: colours[index % len(colours)] for index, state in enumerate(order)}
+    return {state: chosen.get(state, MUTED) for state in states}
 
 
 def literal(text: object) -> str:

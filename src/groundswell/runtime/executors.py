@@ -1,48 +1,31 @@
 """Getting a job, with its network, to the workers of an executor once."""
 
+import contextlib
 import os
 import pickle
+import shutil
 import tempfile
 import time
 import warnings
-from collections.abc import Callable, Iterator
+import weakref
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
-T = TypeVar("T")
-Job: TypeAlias = Callable[[int, int], T]
-# Starts a block, and gives the function that waits for its result and its seconds.
-Submit: TypeAlias = Callable[[int, int], Callable[[], tuple[T, float]]]
+# Gives a block's result and its seconds, once they are there.
+Wait: TypeAlias = Callable[[], tuple[Any, float]]
 
 _MOST_HELD = 2
-_held: dict[str, Job[Any]] = {}  # in a worker: the latest jobs, by name
+_held: dict[str, Any] = {}  # in a worker: the latest jobs, by name
 
 
-def timed(job: Job[T], first: int, count: int) -> tuple[T, float]:
+def timed(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     began = time.perf_counter()
-    return job(first, count), time.perf_counter() - began
+    return job(*arguments), time.perf_counter() - began
 
 
-@contextmanager
-def shipped(job: Job[T], executor: Any) -> Iterator[tuple[Submit[T], int]]:
-    """How to submit blocks of `job` to `executor`, and how many workers it has."""
-    width = getattr(executor, "_max_workers", None) or os.cpu_count() or 1
-    if isinstance(executor, ThreadPoolExecutor):
-        yield (lambda first, count: executor.submit(timed, job, first, count).result), width
-        return
-    with tempfile.TemporaryDirectory(prefix="groundswell-") as folder:
-        name, parcel = str(Path(folder, "job")), pickle.dumps(job)
-        if hasattr(executor, "scatter"):
-            width = max(1, sum(executor.nthreads().values()))
-            start = _on_dask(executor, name, parcel)
-        else:
-            start = _on_pool(executor, name, parcel)
-        yield _surviving(start, job), width
-
-
-def _work(name: str, parcel: bytes | None, first: int, count: int) -> Any:
+def _work(name: str, parcel: bytes | None, *arguments: Any) -> Any:
     """Runs in a worker. None says that the job is neither here nor in a file that it can see."""
     job = _held.get(name)
     if job is None:
@@ -51,43 +34,53 @@ def _work(name: str, parcel: bytes | None, first: int, count: int) -> Any:
         job = _held[name] = pickle.loads(parcel or Path(name).read_bytes())
         for old in list(_held)[:-_MOST_HELD]:
             _held.pop(old, None)
-    return timed(job, first, count)
+    return timed(job, *arguments)
 
 
-def _on_dask(client: Any, name: str, parcel: bytes) -> Submit[Any]:
-    (remote,) = client.scatter([parcel], broadcast=True, hash=False)
-    return lambda first, count: client.submit(_work, name, remote, first, count, pure=False).result
+class Shipment:
+    """A job that has been sent to an executor, so that blocks need only name it."""
 
+    def __init__(self, job: Callable[..., Any], executor: Any) -> None:
+        self.job, self.executor = job, executor
+        self.width: int = getattr(executor, "_max_workers", None) or os.cpu_count() or 1
+        if isinstance(executor, ThreadPoolExecutor):
+            return
+        folder = tempfile.mkdtemp(prefix="groundswell-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self._name, self._remote = str(Path(folder, "job")), None
+        if hasattr(executor, "scatter"):  # Dask
+            executor.wait_for_workers(1)
+            self.width = max(1, sum(executor.nthreads().values()))
+            (self._remote,) = executor.scatter([pickle.dumps(job)], broadcast=True, hash=False)
+        else:
+            Path(self._name).write_bytes(pickle.dumps(job))
 
-def _on_pool(pool: Any, name: str, parcel: bytes) -> Submit[Any]:
-    Path(name).write_bytes(parcel)
-
-    def submit(first: int, count: int) -> Callable[[], Any]:
-        future = pool.submit(_work, name, None, first, count)
-        return lambda: future.result() or pool.submit(_work, name, parcel, first, count).result()
-
-    return submit
-
-
-def _surviving(start: Submit[T], job: Job[T]) -> Submit[T]:
-    """Blocks that are lost with their workers are computed here, to the same result."""
-
-    def here(first: int, count: int) -> tuple[T, float]:
-        warnings.warn("The executor lost its workers; finishing in this process.", stacklevel=1)
-        return timed(job, first, count)
-
-    def submit(first: int, count: int) -> Callable[[], tuple[T, float]]:
+    def submit(self, *arguments: Any) -> Wait:
+        """Start a block. One that is lost with its workers is computed here, to the same result."""
         try:
-            wait = start(first, count)
+            wait: Wait | None = self._start(*arguments)
         except (BrokenExecutor, CancelledError):
-            return lambda: here(first, count)
+            wait = None
 
-        def collect() -> tuple[T, float]:
-            try:
-                return wait()
-            except (BrokenExecutor, CancelledError):
-                return here(first, count)
+        def collect() -> tuple[Any, float]:
+            with contextlib.suppress(BrokenExecutor, CancelledError):
+                if wait is not None:
+                    return wait()
+            warnings.warn("The executor lost its workers; finishing in this process.", stacklevel=1)
+            return timed(self.job, *arguments)
 
         return collect
 
-    return submit
+    def _start(self, *arguments: Any) -> Wait:
+        submit = self.executor.submit
+        if isinstance(self.executor, ThreadPoolExecutor):
+            future = submit(timed, self.job, *arguments)
+        elif self._remote is not None:
+            future = submit(_work, self._name, self._remote, *arguments, pure=False)
+        else:
+            future = submit(_work, self._name, None, *arguments)
+        # A pool's workers on other machines cannot see the file, and get its content instead.
+        return lambda: (
+            future.result()
+            or submit(_work, self._name, Path(self._name).read_bytes(), *arguments).result()
+        )

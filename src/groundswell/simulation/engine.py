@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.models.compartments import Compartmental
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.simulation.setup import Setup
 
@@ -43,9 +44,7 @@ class Trace(NamedTuple):
         cell, size = np.searchsorted(times, self.time) * n_states, (len(times) + 1) * n_states
         changes = np.bincount(cell + self.after, minlength=size)
         changes -= np.bincount(cell + self.before, minlength=size)
-        changes[:n_states] += np.bincount(setup.states, minlength=n_states)
-        changes[0] += setup.net.n_nodes - len(setup.nodes)
-        return changes.reshape(-1, n_states)[:-1].cumsum(axis=0)
+        return changes.reshape(-1, n_states)[:-1].cumsum(axis=0) + setup.starting_counts()
 
 
 class Tally(NamedTuple):
@@ -56,11 +55,16 @@ class Tally(NamedTuple):
     counts: Ints  # by run, time and state
     ends: Ints  # by state and node: the runs that end so; without rows where `hits` tells it all
 
+    @property
+    def later_ends(self) -> Ints:
+        """`ends` for all states but the first, which holds the rest."""
+        return self.ends[1:] if len(self.ends) else self.hits[None]
+
     @classmethod
     def empty(cls, setup: Setup, runs: int) -> "Tally":
         n, n_states = setup.net.n_nodes, len(setup.model.states)
         n_times = 0 if setup.times is None else len(setup.times)
-        one_way = n_states == 2 and setup.model.settles and setup.is_active[1]
+        one_way = n_states == 2 and not isinstance(setup.model, Compartmental)
         return cls(
             np.zeros(runs, np.int64),
             np.zeros(n, np.int32),

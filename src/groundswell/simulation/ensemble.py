@@ -21,7 +21,8 @@ from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import Rng, key_for, settle_rng
 from groundswell.simulation.engine import Tally
 from groundswell.simulation.engines import engine_for
-from groundswell.simulation.run import plot_states, time_column
+from groundswell.simulation.pictures import plot_states
+from groundswell.simulation.run import time_column
 from groundswell.simulation.setup import Setup, set_up
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def run_many(setup: Setup, runs: int, key: np.uint64, workers: Workers) -> Tally
         sizes, counts = (np.repeat(by_run, runs, axis=0) for by_run in (one.sizes, one.counts))
         return Tally(sizes, one.hits * runs, counts, one.ends * runs)
     engine.plan_for_many()
-    blocks = workers.run(partial(engine.tally, key), runs, "Simulating", engine.step)
+    blocks = workers.run(partial(engine.tally, key), runs, "Simulating", step=engine.step)
     sizes, hits, counts, ends = next(blocks)
     by_run = [(sizes, counts)]
     for block in blocks:
@@ -79,6 +80,16 @@ def run_many(setup: Setup, runs: int, key: np.uint64, workers: Workers) -> Tally
         by_run.append((block.sizes, block.counts))
     sizes, counts = map(np.concatenate, zip(*by_run, strict=True))
     return Tally(sizes, hits, counts, ends)
+
+
+def outbreak_cutoff(setup: Setup) -> int:
+    """The size from which a run is an outbreak.
+
+    Beyond its seeds, it must reach n^(2/3) of the other n nodes: about as far as a cascade gets at
+    the very edge of taking off.
+    """
+    seeds = len(setup.active_at_start)
+    return seeds + math.ceil(max(setup.net.n_nodes - seeds, 1) ** (2 / 3))
 
 
 class Ensemble(Result):
@@ -105,7 +116,7 @@ class Ensemble(Result):
     @cached_property
     def states(self) -> pl.DataFrame:
         """Each node's probability of ending in each state."""
-        later = self._tally.ends[1:] if len(self._tally.ends) else self._tally.hits[None]
+        later = self._tally.later_ends
         shares = np.vstack([self.runs - later.sum(axis=0), later]) / self.runs
         columns = dict(zip(self.setup.model.states, shares, strict=True))
         return pl.DataFrame({"node": self.setup.net.nodes, **columns})
@@ -131,13 +142,7 @@ class Ensemble(Result):
 
     @property
     def outbreak_cutoff(self) -> int:
-        """The size from which a run is an outbreak.
-
-        Beyond its seeds, it must reach n^(2/3) of the n nodes: about as far as a cascade gets at
-        the very edge of taking off.
-        """
-        n, seeds = self.setup.net.n_nodes, len(self.setup.active_at_start)
-        return seeds + math.ceil(max(n - seeds, 1) ** (2 / 3))
+        return outbreak_cutoff(self.setup)
 
     def outbreaks(self, cutoff: int | None = None) -> tuple[Estimate, Estimate]:
         """The probability of reaching `cutoff` nodes, and the mean size of the runs that do."""

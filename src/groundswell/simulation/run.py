@@ -16,9 +16,9 @@ from groundswell.data.network import Network
 from groundswell.data.result import Result, provenance
 from groundswell.data.stage import Dots, Player, stage
 from groundswell.models.base import Model
-from groundswell.plots import style
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.streams import Rng, key_for, settle_rng
+from groundswell.simulation import pictures
 from groundswell.simulation.engine import Trace
 from groundswell.simulation.engines import engine_for
 from groundswell.simulation.setup import Setup, set_up
@@ -131,7 +131,11 @@ class Run(Result):
         unit = "round" if setup.model.in_rounds else "time"
         dots = Dots(np.arange(setup.net.n_nodes), times, links)
         return stage(
-            setup.net, dots, changes, state_colours(setup.model), lambda t: f"{unit} {t:.6g}"
+            setup.net,
+            dots,
+            changes,
+            pictures.state_colours(setup.model),
+            lambda t: f"{unit} {t:.6g}",
         )
 
     def save(self, path: Source) -> None:
@@ -153,27 +157,20 @@ class Run(Result):
         """The number in each state over time."""
         counts = self.counts
         frames = {state: counts.select("time", median=state) for state in self.setup.model.states}
-        return plot_states(ax, self.setup, frames, drawstyle="steps-post")
+        return pictures.plot_states(ax, self.setup, frames, drawstyle="steps-post")
+
+    def plot_network(self, ax: Axes | None = None, *, time: float = math.inf) -> Axes:
+        """A small network, coloured by state at `time`."""
+        return pictures.plot_network(ax, self.setup, self.trace, time)
+
+    def plot_rounds(self) -> Axes:
+        """A small network round by round, in a figure of its own. Gives the last panel."""
+        return pictures.plot_rounds(self.setup, self.trace)
+
+    def plot_strip(self, ax: Axes | None = None) -> Axes:
+        """A path's history: nodes from left to right, and time downwards."""
+        return pictures.plot_strip(ax, self.setup, self.trace)
 
 
 def time_column(setup: Setup, times: Floats) -> pl.Series:
     return pl.Series("time", times.astype(np.int64) if setup.model.in_rounds else times)
-
-
-def state_colours(model: Model) -> dict[str, str]:
-    """Grey for the first state, and the warmest colours for the active ones."""
-    order = dict.fromkeys([*model.active, *model.states[1:]])
-    colours = (style.ORANGE, style.BLUE, *style.PALETTE[2:])
-    chosen = {state: colours[index % len(colours)] for index, state in enumerate(order)}
-    return {state: chosen.get(state, style.MUTED) for state in model.states}
-
-
-def plot_states(
-    ax: Axes | None, setup: Setup, frames: dict[str, pl.DataFrame], **line: Any
-) -> Axes:
-    in_rounds, colours = setup.model.in_rounds, state_colours(setup.model)
-    ax = style.begin(ax, "Round" if in_rounds else "Time", "Nodes")
-    for state, frame in frames.items():
-        marker = {"marker": "o"} if frame.height == 1 else {}
-        style.curve(ax, frame, "time", "median", state, colours[state], **line, **marker)
-    return style.finish(ax, whole="xy" if in_rounds else "y", legend="above")

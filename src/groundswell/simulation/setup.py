@@ -44,6 +44,11 @@ class Setup:
         active: Ints = self.nodes[self.is_active[self.states]]
         return active
 
+    def starting_counts(self) -> Ints:
+        counts = np.bincount(self.states, minlength=len(self.model.states))
+        counts[0] += self.net.n_nodes - len(self.nodes)
+        return counts
+
     def dense(self) -> Ints:
         """Every node's starting state."""
         states = np.zeros(self.net.n_nodes, np.uint8)

@@ -1,0 +1,134 @@
+"""The one engine of all compartment models."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from groundswell.data.network import Network
+from groundswell.errors import InputError
+from groundswell.models.compartments import Compartmental
+from groundswell.runtime.arrays import Floats, Ints, require_memory
+from groundswell.simulation.continuous_kernels import PUSH_ABOVE
+from groundswell.simulation.engine import Engine, Tally, Trace
+from groundswell.simulation.epidemic_kernels import CHUNK, run_epidemics, sum_weights
+from groundswell.simulation.epidemic_state_kernels import PATIENCE, ROW, Contacts, Rules, Work
+from groundswell.simulation.setup import Setup
+
+_MOST_CLASSES = 250
+_LISTS = 4  # of the discrete kernel
+_NO_FLOATS = np.empty(0)
+
+
+def _contacts(net: Network, model: Compartmental) -> Contacts:
+    """Susceptibility is the same as scaling the weights of a node's incoming arcs."""
+    arcs, floats = net.arcs, (_NO_FLOATS,) * 3
+    if model.weighted or model.susceptibility is not None:
+        weights = net.weights("weighted=True") if model.weighted else np.ones(len(arcs.heads))
+        if model.susceptibility is not None:
+            weights = weights * model.susceptibility.numbers(net.labels)[arcs.heads]
+        arcs = replace(arcs, weights=weights).where(weights > 0)
+        assert arcs.weights is not None
+        floats = (arcs.weights, *sum_weights(arcs.offsets, arcs.weights))
+    back = net.arcs_in if arcs is net.arcs else arcs.reversed()
+    out, into = ([a.offsets.view(np.uint32), a.heads.view(np.uint32)] for a in (arcs, back))
+    back_weights = back.weights if len(floats[0]) else None
+    return Contacts(*out, *floats, *into, _NO_FLOATS if back_weights is None else back_weights)  # type: ignore[call-arg]
+
+
+def _rules(net: Contacts, model: Compartmental) -> Rules:
+    n_states, index = len(model.states), model.states.index
+    own, contact = np.zeros((n_states,) * 2), np.zeros((n_states,) * 3)
+    for before, source, after, value in model.transitions:
+        (own if source is None else contact[index(source)])[index(before), index(after)] += value
+    leave, total = own.sum(axis=1), contact.sum(axis=2)
+    total = total.clip(max=1) if model.in_rounds else total
+    reach = total.max(axis=1)
+    ever = (total > 0) @ (model.leads_to | np.eye(n_states, dtype=bool)).T
+    is_active = np.isin(model.states, model.active)
+    lightest, heaviest = (net.weights.min(), net.weights.max()) if len(net.weights) else (1, 1)
+    if model.in_rounds:
+        pushers, bounds = np.empty(0, np.int64), np.zeros(_LISTS)
+    else:
+        margin = 1 + 1e-6 * bool(len(net.weights))  # for the rounding of a node's sum of weights
+        pushers = np.flatnonzero(reach * heaviest * margin > PUSH_ABOVE * leave * (1 - 1e-12))
+        degree = max(
+            int(np.diff(offsets).max(initial=1)) for offsets in (net.offsets, net.in_offsets)
+        )
+        # A pushed rate can be as small as one edge's. Any other includes the node's rate of leaving.
+        smallest = [
+            *leave[leave > 0],
+            *(rate * lightest for rate in total[pushers].ravel() if rate),
+        ]
+        largest = leave.max() + 2 * reach.max() * heaviest * degree
+        bounds = _bounds(min(smallest, default=1), max(largest, 1e-300) if smallest else 1)
+    return Rules(
+        own, leave, contact, total, reach, ever, pushers, bounds, is_active, model.in_rounds
+    )
+
+
+def _bounds(smallest: float, largest: float) -> Floats:
+    if not 0 < largest < smallest * 2.0**_MOST_CLASSES or smallest < 1e-200:
+        raise InputError(
+            f"Rates times weights run from {smallest:g} to {largest:g}, which is too wide a range. "
+            "Set the negligible ones to 0."
+        )
+    return np.append(0, smallest * 2.0 ** np.arange(math.ceil(math.log2(largest / smallest)) + 1))
+
+
+class EpidemicEngine(Engine):
+    def __init__(self, setup: Setup, model: Compartmental) -> None:
+        super().__init__(setup)
+        net = setup.net
+        self.net = net.prepared(
+            ("contacts", model.weighted, model.susceptibility), lambda: _contacts(net, model)
+        )
+        self.rules = net.prepared(model, lambda: _rules(self.net, model))
+        self.start: tuple[Ints, Ints] = setup.nodes.view(np.uint32), setup.states
+        if self.rules.leave[0] or self.rules.reach[0]:
+            self.start = np.arange(net.n_nodes, dtype=np.uint32), setup.dense()
+
+    def _chunks(self, key: np.uint64, first: int, tally: Tally) -> Iterator[tuple[Ints, Floats]]:
+        n, classes = self.setup.net.n_nodes, len(self.rules.bounds)
+        work = Work(
+            states=np.zeros(n, np.uint8),
+            infector=np.zeros(n, np.int32),
+            marks=np.zeros(n, np.uint8),
+            touched=np.empty(n + 1, np.uint32),
+            classes=np.zeros(n, np.uint8),
+            places=np.zeros(n, np.uint32),
+            members=np.empty((classes, n + 1), np.uint32),
+            sizes=np.zeros(classes, np.int64),
+            pressure=np.zeros((n, len(self.rules.pushers))),
+            cursor=np.zeros(PATIENCE + 1, np.int64),
+            clock=np.zeros(2),
+        )
+        room = CHUNK + n * self.rules.discrete
+        log, times = np.empty((room, 4), np.int32), np.empty(room)
+        grid = _NO_FLOATS if self.setup.times is None else self.setup.times
+        when = self.setup.until, grid
+        while work.cursor[ROW] < len(tally.sizes):
+            logged = run_epidemics(
+                self.net, self.rules, work, *self.start, *when, key, first, tally, log, times
+            )
+            yield log[:logged], times[:logged]
+
+    def trace(self, key: np.uint64, run: int) -> Trace:
+        alone = Tally(
+            np.zeros(1, np.int64), *(np.zeros((0,) * depth, np.int32) for depth in (1, 3, 2))
+        )
+        logs, times = [], []
+        for log, when in self._chunks(key, run, alone):
+            require_memory(64 * CHUNK * len(logs), "Recording every change of so long a run")
+            logs.append(log.T.copy())
+            times.append(when.copy())
+        node, before, after, parent = logs[0] if len(logs) == 1 else np.hstack(logs)
+        return Trace(node, np.concatenate(times), before, after, parent)
+
+    def tally(self, key: np.uint64, first: int, count: int) -> Tally:
+        setup, tally = self.setup, Tally.empty(self.setup, count)
+        for _ in self._chunks(key, first, tally):
+            pass
+        tally.counts[:] = tally.counts.cumsum(axis=1) + setup.starting_counts()
+        return tally

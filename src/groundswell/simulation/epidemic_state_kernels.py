@@ -1,0 +1,82 @@
+"""What the continuous and the discrete kernel of compartment models share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from groundswell.runtime.arrays import Flags, Floats, Ints
+from groundswell.runtime.kernel import inline
+
+# Positions in `Work.cursor`, which lets a kernel return to Python in mid-run and take up again
+ROW, RUNNING, DRAWS, LOGGED, TOUCHED, LISTED, EFFORT, PATIENCE = range(8)
+
+
+class Contacts(NamedTuple):
+    """Arcs with unsigned indices. The arrays of floats are empty when all weights are 1."""
+
+    offsets: Ints
+    heads: Ints
+    weights: Floats
+    running: Floats  # by arc: the weights of its tail, summed up to and including it
+    heaviest: Floats  # by node
+    in_offsets: Ints
+    in_tails: Ints
+    in_weights: Floats
+
+
+class Rules(NamedTuple):
+    """Rates, or probabilities per round, by positions of states."""
+
+    own: Floats  # by state and new state
+    leave: Floats  # by state: the sum of `own`
+    contact: Floats  # by the contact's state, the state, and the new state
+    total: Floats  # `contact`, summed over new states
+    reach: Floats  # by the contact's state: the largest `total`
+    ever: Flags  # by the contact's state and a state: whether it can matter, now or later
+    pushers: Ints  # the states that may push their rates to neighbours
+    bounds: Floats  # of the classes of rates, each twice the last; class 0 holds no node
+    is_active: Flags
+    discrete: bool
+
+
+class Work(NamedTuple):
+    """All zeros between runs."""
+
+    states: Ints
+    infector: Ints  # plus one
+    marks: Ints  # 1: touched in this run; 2: was active; 4: on the list of the discrete kernel
+    touched: Ints
+    classes: Ints
+    places: Ints
+    members: Ints  # by class; the discrete kernel keeps its lists here
+    sizes: Ints  # by class
+    pressure: Floats  # by node and pusher
+    cursor: Ints
+    clock: Floats  # the time, and the sum of all nodes' bounds
+
+
+@inline
+def pick(values: Floats, drawn: float) -> int:
+    """The position in whose part of their running sum `drawn` falls."""
+    chosen = 0
+    for position in range(len(values)):
+        chosen = position if (drawn >= 0) & (values[position] > 0) else chosen
+        drawn -= values[position]
+    return chosen
+
+
+@inline
+def record(
+    rules: Rules, work: Work, log: Ints, times: Floats, node: int, after: int, parent: int
+) -> None:
+    """Note a change before it is made. Who infected a node is told again when it turns active."""
+    before, at = work.states[node], np.uint64(work.cursor[LOGGED])
+    if parent >= 0:
+        work.infector[node] = (parent + 1) * rules.is_active[work.states[parent]]
+    if rules.is_active[after] and not rules.is_active[before]:
+        parent = work.infector[node] - 1
+    if after == 0:
+        work.infector[node] = 0
+    log[at, 0], log[at, 1], log[at, 2], log[at, 3] = node, before, after, parent
+    times[at] = work.clock[0]
+    work.cursor[LOGGED] += 1

@@ -1,0 +1,15 @@
+from .games import path_outcome as path_outcome
+from .games import payoffs as payoffs
+from .games import phase_diagram as phase_diagram
+from .networks import outbreak as outbreak
+from .networks import sis_threshold as sis_threshold
+from .networks import spectral_radius as spectral_radius
+from .odes import final_size as final_size
+from .odes import growth_rate as growth_rate
+from .odes import peak as peak
+from .odes import solve as solve
+from .random_trees import RandomTree as RandomTree
+from .thresholds import can_cascade as can_cascade
+from .thresholds import cascade_size as cascade_size
+from .thresholds import vulnerable_degree as vulnerable_degree
+from .thresholds import watts_window as watts_window
