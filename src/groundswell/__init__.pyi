@@ -1,3 +1,4 @@
+from . import superstar as superstar
 from . import theory as theory
 from .data.events import EventLog as EventLog
 from .data.network import Network as Network
@@ -5,9 +6,19 @@ from .data.result import save_figure as save_figure
 from .errors import DataWarning as DataWarning
 from .errors import GroundswellError as GroundswellError
 from .errors import InputError as InputError
+from .inference.backtesting import backtest as backtest
+from .inference.curve_comparison import compare_curves as compare_curves
+from .inference.curve_fit import fit_curve as fit_curve
+from .inference.explanation import explain as explain
+from .inference.forecasting import forecast as forecast
+from .intervention.blocking import choose_blocks as choose_blocks
+from .intervention.seeding import choose_seeds as choose_seeds
+from .io.readers import read_counts as read_counts
 from .io.readers import read_events as read_events
 from .io.readers import read_network as read_network
 from .io.readers import read_node_values as read_node_values
+from .measure.exposure import exposure_curve as exposure_curve
+from .measure.reproduction import reproduction_number as reproduction_number
 from .measure.thresholds import activation_thresholds as activation_thresholds
 from .measure.trees import cascades as cascades
 from .measure.volume import adoption_curve as adoption_curve
@@ -33,6 +44,7 @@ from .simulation.run import simulate as simulate
 from .simulation.stopping import critical_threshold as critical_threshold
 from .simulation.stopping import why_stopped as why_stopped
 from .simulation.sweeps import sweep as sweep
+from .structure.communities import communities as communities
 from .structure.components import giant_component as giant_component
 from .structure.cores import core_numbers as core_numbers
 from .structure.cores import k_core as k_core
@@ -45,3 +57,7 @@ from .structure.generators import preferential_attachment as preferential_attach
 from .structure.generators import ring_network as ring_network
 from .structure.generators import tree_network as tree_network
 from .structure.generators import watts_strogatz as watts_strogatz
+from .superstar.comparison import compare_superstars as compare_superstars
+from .superstar.fitting import fit_superstar as fit_superstar
+from .superstar.growth import superstar_tree as superstar_tree
+from .superstar.retweets import retweet_graph as retweet_graph

@@ -45,16 +45,16 @@ def stderr_of(values: Any) -> float:
 
 def mean_of(values: Any) -> Estimate:
     mean = float(np.mean(values)) if len(values) else math.nan
-    return _student(mean, stderr_of(values), len(values) - 1)
+    return student(mean, stderr_of(values), len(values) - 1)
 
 
 def difference_of(one: Any, other: Any) -> Estimate:
     """The difference between the means of two independent samples."""
     stderr = math.hypot(stderr_of(one), stderr_of(other))
-    return _student(np.mean(one) - np.mean(other), stderr, min(len(one), len(other)) - 1)
+    return student(np.mean(one) - np.mean(other), stderr, min(len(one), len(other)) - 1)
 
 
-def _student(value: float, stderr: float, freedom: int) -> Estimate:
+def student(value: float, stderr: float, freedom: int) -> Estimate:
     if 0 < freedom < 500:
         from scipy.special import stdtrit
 

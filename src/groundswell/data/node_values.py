@@ -95,17 +95,16 @@ class NodeValues:
         found.refuse((found.values < 0) | (found.values > high), rule)
         return found
 
-    def aligned(self, labels: Labels) -> pl.Series:
+    def aligned(self, labels: Labels, *, gaps_ok: bool = False) -> pl.Series:
         """The values in the order of `labels`. Each node needs one; a table may cover more."""
-        found = labels.find(self.ids)
-        rows = np.full(len(labels), -1)
+        found, rows = labels.find(self.ids), np.full(len(labels), -1)
         rows[found[found >= 0]] = np.flatnonzero(found >= 0)
-        if (rows < 0).any():
+        if (rows < 0).any() and not gaps_ok:
             raise InputError(
                 f"{self.name} has no value for {(rows < 0).sum():,} of the nodes: "
                 f"{listing(labels.ids.filter(rows < 0))}. Give every node one."
             )
-        return self.values.gather(rows)
+        return self.values.gather(pl.Series(rows).replace(-1, None))
 
     def numbers(self, labels: Labels) -> Floats:
         return plain(self.aligned(labels), np.float64)

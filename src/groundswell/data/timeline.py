@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -50,10 +50,18 @@ class Timeline:
     match: Match | None
 
     @cached_property
+    def _is_first(self) -> Flags:
+        keys = self.events.items().astype(np.int64) << 32 | self.events.node
+        return pl.Series(keys).is_first_distinct().to_numpy()
+
+    @cached_property
     def activations(self) -> Events:
         """Each node's first event on each item."""
-        keys = self.events.items().astype(np.int64) << 32 | self.events.node
-        return self.events.where(pl.Series(keys).is_first_distinct().to_numpy())
+        return self.events.where(self._is_first)
+
+    def without_repeats(self) -> Timeline:
+        parent = None if self.parent is None else self.parent[self._is_first]
+        return replace(self, events=self.activations, parent=parent)
 
     @property
     def start(self) -> float:

@@ -10,10 +10,12 @@ from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.data.node_values import node_value_columns
 from groundswell.io.graph_formats import read_edge_rows
-from groundswell.tables.cells import ids_of
+from groundswell.tables import names
+from groundswell.tables.cells import ids_of, numbers_of
 from groundswell.tables.reading import FileOptions, read_table
 from groundswell.tables.source import Source
 from groundswell.tables.table import Column
+from groundswell.tables.times import times_of
 
 
 def read_network(
@@ -95,3 +97,29 @@ def read_node_values(
     table = read_table(path, [node, value], **options)
     node, value = node_value_columns(table, node, value)
     return pl.DataFrame([ids_of(table, node).alias("node"), table.frame[value].alias("value")])
+
+
+def read_counts(
+    path: Source,
+    *,
+    time: Column | None = None,
+    count: Column | None = None,
+    time_format: str | None = None,
+    **options: Unpack[FileOptions],
+) -> pl.DataFrame:
+    """Read a series of counts, as a frame of `time` and `count`.
+
+    >>> _ = Path("cases.csv").write_text("day,cases\\n1,3\\n2,8\\n")
+    >>> gs.read_counts("cases.csv").rows()
+    [(1, 3), (2, 8)]
+    """
+    table = read_table(path, [time, count], **options)
+    counts = table.find("count", count, names.COUNT.__contains__)
+    times = table.find("time", time, names.is_time, [counts])
+    free = [name for name in table.frame.columns if name not in (times, counts)]
+    if (times is None or counts is None) and table.frame.width != 2:
+        raise table.missing("time" if times is None else "count")
+    times = times or free.pop(0)
+    return pl.DataFrame(
+        {"time": times_of(table, times, time_format), "count": numbers_of(table, counts or free[0])}
+    )

@@ -58,16 +58,14 @@ def count_before(starts: Ints, times: Floats, records: Ints, limits: Floats) -> 
 
 @kernel
 def count_levels(
-    starts: Ints, times: Floats, groups: Ints, ends: Floats, start: float, shape: tuple[int, int]
+    starts: Ints, times: Floats, rows: Ints, adopted: Floats, start: float, size: int
 ) -> Ints:
-    """By group and level of exposure: the records that held it at some time from `start` on."""
-    held = np.zeros(shape, np.int64)
-    for record, group in enumerate(groups):
-        if ends[record] < start:
-            continue
+    """How many records held each level of exposure, from `start` on. Their level 0 is at `rows`."""
+    held = np.zeros(size, np.int64)
+    for record, row in enumerate(rows):
         own = times[starts[record] : starts[record + 1]]
         # A level lasts from just after one exposure up to and including the next.
         for level in range(len(own) + 1):
-            until = own[level] if level < len(own) else ends[record]
-            held[group, level] += until >= start and (level == 0 or own[level - 1] < until)
+            until = own[level] if level < len(own) else adopted[record]
+            held[row + level] += until >= start and (level == 0 or own[level - 1] < until)
     return held

@@ -42,13 +42,17 @@ def cascades(net: Network | None, log: EventLog, *, window: Any = None) -> Casca
     """
     line = timeline(net, log).require_adopters()
     by_parents = log.has_parents and window is None
-    if net is None and not by_parents:
-        raise InputError(
-            "Cascades need a network, or a log with parents and no window. Give a network, or name "
-            "the column that says whom each event came from with parent= (--parent)."
-        )
+    require_links(line, by_parents)
     chosen = None if by_parents else choose_window(line, window)
     return Cascades(line, chosen, provenance("cascades", window=window))
+
+
+def require_links(line: Timeline, by_parents: bool) -> None:
+    if line.match is None and not by_parents:
+        raise InputError(
+            "Linking events needs a network, or a log with parents and no window. Give a network, or "
+            "name the column that says whom each event came from with parent= (--parent)."
+        )
 
 
 @dataclass(frozen=True, eq=False)

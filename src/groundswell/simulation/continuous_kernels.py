@@ -15,16 +15,19 @@ from groundswell.runtime.draw_kernels import exponential, uniform
 from groundswell.runtime.kernel import inline
 from groundswell.runtime.lane_kernels import prefetch
 from groundswell.simulation.epidemic_state_kernels import (
-    DRAWS,
     LOGGED,
+    STEPS,
     Contacts,
     Rules,
     Work,
-    pick,
+    contact_change,
+    own_change,
     record,
 )
 
 PUSH_ABOVE = 1.0  # contacts per neighbour before the node leaves its state
+BATCH, DRAWS_A_STEP = 32, 5
+_UNROLLED = 3  # a loop of known, short length is spared the set-up of vector code
 _CANCELLED = 1e-6  # a sum that shrinks by this much has lost digits, and is taken afresh
 
 
@@ -34,21 +37,24 @@ def _contact_rate(net: Contacts, rules: Rules, node: int, state: int) -> tuple[f
     first, end = np.int64(net.offsets[node]), np.int64(net.offsets[node + np.uint32(1)])
     strength = net.running[end - 1] if len(net.running) and end > first else float(end - first)
     rate = rules.reach[state] * strength
-    return rate, rate > PUSH_ABOVE * rules.leave[state] * (end - first)
+    return rate, len(rules.pushers) > 0 and rate > PUSH_ABOVE * rules.leave[state] * (end - first)
 
 
 @inline
-def _pushed_rate(rules: Rules, work: Work, node: int, state: int) -> float:
-    rate = 0.0
-    for column, pusher in enumerate(rules.pushers):
-        rate += rules.total[pusher, state] * work.pressure[node, column]
-    return rate
+def _own_rate(net: Contacts, rules: Rules, node: int, state: int) -> float:
+    rate, pushes = _contact_rate(net, rules, node, state)
+    return float(rules.leave[state] + (0 if pushes else rate))
 
 
 @inline
-def _reclass(rules: Rules, work: Work, node: int, rate: float) -> None:
-    bounds, old = rules.bounds, work.classes[node]
-    doublings = (np.float64(rate / bounds[1]).view(np.int64) - 1 >> 52) - 1022
+def _reclass(net: Contacts, rules: Rules, work: Work, node: int) -> None:
+    bounds, old, state = rules.bounds, work.classes[node], work.states[node]
+    rate = _own_rate(net, rules, node, state)
+    for column in range(min(len(rules.pushers), _UNROLLED)):
+        rate += rules.pushed[state, column] * work.pressure[node, column]
+    for column in range(_UNROLLED, len(rules.pushers)):
+        rate += rules.pushed[state, column] * work.pressure[node, column]
+    doublings = (np.float64(rate * rules.inverses[1]).view(np.int64) - 1 >> 52) - 1022
     new = np.uint8(min(max(doublings, 0) + 1, len(bounds) - 1) if rate > 0 else 0)
     if new == old:
         return
@@ -61,16 +67,6 @@ def _reclass(rules: Rules, work: Work, node: int, rate: float) -> None:
         work.sizes[new] += 1
     work.classes[node] = new
     work.clock[1] += bounds[new] - bounds[old]
-    if work.clock[1] < bounds[old] * _CANCELLED:
-        work.clock[1] = 0
-        for at in range(len(bounds)):
-            work.clock[1] += bounds[at] * work.sizes[at]
-
-
-@inline
-def _own_rate(net: Contacts, rules: Rules, node: int, state: int) -> float:
-    rate, pushes = _contact_rate(net, rules, node, state)
-    return float(rules.leave[state] + (0 if pushes else rate))
 
 
 @inline
@@ -80,44 +76,41 @@ def _pushing_neighbour(
     """The neighbour in whose share of the pressure `drawn` falls, and the weight passed on the way."""
     found, passed = -1, 0.0
     for arc in range(net.in_offsets[node], net.in_offsets[node + np.uint32(1)]):
-        other, weighted = net.in_tails[arc], len(net.in_weights) > 0
-        if work.states[other] == pusher and (
-            not weighted or _contact_rate(net, rules, other, pusher)[1]
-        ):
-            found = np.int64(other)
-            passed += net.in_weights[arc] if weighted else 1.0
-            if passed > drawn:
-                break
+        other = net.in_tails[arc]
+        weight = 1.0 * (work.states[other] == pusher)
+        if len(net.in_weights):
+            weight *= net.in_weights[arc] * _contact_rate(net, rules, other, pusher)[1]
+        found = np.int64(other) if weight else found
+        passed += weight
+        if passed > drawn:
+            break
     return found, passed
 
 
 @inline
 def _push(net: Contacts, rules: Rules, work: Work, node: int, pusher: int, sign: float) -> None:
-    column = 0
+    column = count = 0
     while rules.pushers[column] != pusher:
         column += 1
+    pressure, rates = work.pressure[:, column], rules.total[pusher]
     for arc in range(net.offsets[node], net.offsets[node + np.uint32(1)]):
         other = net.heads[arc]
-        state = work.states[other]
-        if not rules.ever[pusher, state]:
-            continue
-        before = work.pressure[other, column]
-        after = before + sign * (net.weights[arc] if len(net.weights) else 1.0)
-        if after and after < before * _CANCELLED:
-            after = _pushing_neighbour(net, rules, work, other, pusher, np.inf)[1]
-        work.pressure[other, column] = after
-        if rules.total[pusher, state]:
-            rate = _own_rate(net, rules, other, state) + _pushed_rate(rules, work, other, state)
-            _reclass(rules, work, other, rate)
+        before = pressure[other]
+        pressure[other] = before + sign * (net.weights[arc] if len(net.weights) else 1.0)
+        if len(net.weights) and pressure[other] and pressure[other] < before * _CANCELLED:
+            pressure[other] = _pushing_neighbour(net, rules, work, other, pusher, np.inf)[1]
+        work.nearby[np.uint64(count)] = other
+        count += rates[work.states[other]] > 0
+    for other in work.nearby[:count]:
+        _reclass(net, rules, work, other)
 
 
 @inline
 def change(net: Contacts, rules: Rules, work: Work, node: int, before: int, after: int) -> None:
     """`before` is negative at the start of a run."""
     work.states[node] = after
-    rate = _own_rate(net, rules, node, after) + _pushed_rate(rules, work, node, after)
-    _reclass(rules, work, node, rate)
     prefetch(net.heads, net.offsets[node])
+    _reclass(net, rules, work, node)
     for turn in range(2 if len(rules.pushers) else 0):
         state = after if turn else before
         if state >= 0 and _contact_rate(net, rules, node, state)[1]:
@@ -125,11 +118,55 @@ def change(net: Contacts, rules: Rules, work: Work, node: int, before: int, afte
 
 
 @inline
-def _weighted_arc(running: Floats, low: int, high: int, drawn: float) -> int:
+def _pick_neighbour(net: Contacts, node: int, share: float) -> int:
+    low, high = np.int64(net.offsets[node]), np.int64(net.offsets[node + np.uint32(1)]) - 1
+    if not len(net.running):
+        return net.heads[np.uint64(low + np.int64(share * (high + 1 - low)))]  # type: ignore[no-any-return]
+    drawn = share * net.running[high]
     while low < high:
         middle = (low + high) >> 1
-        low, high = (low, middle) if running[middle] > drawn else (middle + 1, high)
-    return low
+        low, high = (low, middle) if net.running[middle] > drawn else (middle + 1, high)
+    return net.heads[low]  # type: ignore[no-any-return]
+
+
+@inline
+def _pick_pusher(
+    net: Contacts, rules: Rules, work: Work, node: int, drawn: float, share: float
+) -> tuple[bool, int]:
+    """Whether `drawn` falls within the rates pushed onto `node`, and if so whose it is."""
+    for column in range(len(rules.pushers)):
+        pressure = work.pressure[node, column]
+        drawn -= rules.pushed[work.states[node], column] * pressure
+        if drawn < 0:
+            found = _pushing_neighbour(
+                net, rules, work, node, rules.pushers[column], share * pressure
+            )[0]
+            if found < 0:  # only rounding was left of this pressure
+                work.pressure[node, column] = 0
+            return True, found
+    return False, -1
+
+
+@inline
+def _total(rules: Rules, work: Work) -> float:
+    """The sum of all nodes' bounds."""
+    clock = work.clock
+    clock[2] = max(clock[2], clock[1])
+    if clock[1] < clock[2] * _CANCELLED:
+        clock[1] = 0
+        for at in range(len(rules.bounds)):
+            clock[1] += rules.bounds[at] * work.sizes[at]
+        clock[2] = clock[1]
+    return float(clock[1])
+
+
+@inline
+def _draw_ahead(stream: Bits, step: int, draws: Floats) -> None:
+    """The random numbers of the next steps. Made together, they become vector code."""
+    for at in range(BATCH):
+        draws[at] = exponential(stream, DRAWS_A_STEP * step + at)
+    for at in range(BATCH, DRAWS_A_STEP * BATCH):
+        draws[at] = uniform(stream, DRAWS_A_STEP * step + at)
 
 
 @inline
@@ -144,53 +181,53 @@ def advance(
     most: int,
 ) -> bool:
     """Go on until `most` changes are logged. Says whether the run is over."""
-    bounds, sizes, draws = rules.bounds, work.sizes, work.cursor[DRAWS]
+    bounds, sizes, draws, step = rules.bounds, work.sizes, work.draws, work.cursor[STEPS]
     while work.cursor[LOGGED] < most:
-        draws += 4
-        total = work.clock[1]
-        work.clock[0] += exponential(stream, draws) / total
+        now = np.uint32(step % BATCH)
+        if not now:
+            _draw_ahead(stream, step, draws)
+        step += 1
+        total = _total(rules, work)
+        work.clock[0] += draws[now] / total
         if total == 0 or work.clock[0] > until:
             return True
-        drawn, at = uniform(stream, draws + 1) * total, np.uint64(1)
+        drawn, at = draws[now + np.uint32(BATCH)] * total, np.uint64(1)
         while drawn >= bounds[at] * sizes[at] and at + np.uint64(1) < len(bounds):
             drawn -= bounds[at] * sizes[at]
             at += np.uint64(1)
-        place = np.int64(drawn / bounds[at])
+        place = np.int64(drawn * rules.inverses[at])
         if place >= sizes[at]:  # by rounding
             continue
-        node, drawn = work.members[at, np.uint64(place)], uniform(stream, draws + 2) * bounds[at]
-        state, fine = work.states[node], uniform(stream, draws + 3)
-        rate, pushes = _contact_rate(net, rules, node, state)
+        node, drawn = (
+            work.members[at, np.uint64(place)],
+            draws[now + np.uint32(2 * BATCH)] * bounds[at],
+        )
+        state, share, kind = (
+            work.states[node],
+            draws[now + np.uint32(3 * BATCH)],
+            draws[now + np.uint32(4 * BATCH)],
+        )
+        parent, own = -1, _own_rate(net, rules, node, state)
         if drawn < rules.leave[state]:
-            parent, after = -1, pick(rules.own[state], drawn)
-        elif not pushes and drawn < rules.leave[state] + rate:
-            first, end = np.int64(net.offsets[node]), np.int64(net.offsets[node + np.uint32(1)])
-            if len(net.running):
-                arc = _weighted_arc(net.running, first, end - 1, fine * net.running[end - 1])
-            else:
-                arc = first + np.int64(fine * (end - first))
-            parent, node = np.int64(node), net.heads[np.uint64(arc)]
-            drawn = (drawn - rules.leave[state]) / rate * rules.reach[state]
+            after = own_change(rules, state, drawn)
+        elif drawn < own:
+            parent, node = np.int64(node), _pick_neighbour(net, node, share)
+            drawn = kind * rules.reach[state]
             if drawn >= rules.total[state, work.states[node]]:
                 continue
-            after = pick(rules.contact[state, work.states[node]], drawn)
+            after = contact_change(rules, state, work.states[node], drawn)
         else:
-            drawn -= _own_rate(net, rules, node, state)
-            parent = after = -1
-            for column, pusher in enumerate(rules.pushers):
-                pressure = work.pressure[node, column]
-                if 0 <= drawn < rules.total[pusher, state] * pressure:
-                    parent = _pushing_neighbour(net, rules, work, node, pusher, fine * pressure)[0]
-                    after = pick(rules.contact[pusher, state], drawn / pressure)
-                    if parent < 0:  # only rounding was left of this pressure
-                        work.pressure[node, column] = 0
-                drawn -= rules.total[pusher, state] * pressure
-            if after < 0:
+            accepted, parent = _pick_pusher(net, rules, work, node, drawn - own, share)
+            if not accepted:
                 continue
-            after = after if parent >= 0 else np.int64(state)
+            source, after = work.states[parent], np.int64(state)
+            if parent >= 0:
+                after = contact_change(rules, source, state, kind * rules.total[source, state])
         before = np.int64(work.states[node])
-        if after != before:
-            record(rules, work, log, times, node, after, parent)
+        if after == before:
+            _reclass(net, rules, work, node)
+            continue
+        record(rules, work, log, times, node, after, parent)
         change(net, rules, work, node, before, after)
-    work.cursor[DRAWS] = draws
+    work.cursor[STEPS] = step
     return False

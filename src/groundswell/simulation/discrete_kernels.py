@@ -16,7 +16,8 @@ from groundswell.simulation.epidemic_state_kernels import (
     Contacts,
     Rules,
     Work,
-    pick,
+    contact_change,
+    own_change,
     record,
 )
 
@@ -99,12 +100,7 @@ def advance(
     most: int,
 ) -> bool:
     """Go on by whole rounds until about `most` changes are logged. Says whether the run is over."""
-    listed, reached, hits, proposer = (
-        work.members[0],
-        work.members[1],
-        work.members[2],
-        work.members[3],
-    )
+    listed, reached, proposer, hits = work.members[0], work.members[1], work.members[2], work.nearby
     cursor, states, offers, effort = work.cursor, work.states, work.places, 0
     while cursor[LOGGED] < most and effort < 256 * most:
         if work.clock[0] >= until or not cursor[LISTED]:
@@ -127,14 +123,14 @@ def advance(
                 proposer[other] = node if wins else proposer[other]
         for node in reached[:count]:
             source, state = states[proposer[node]], states[node]
-            after = pick(
-                rules.contact[source, state], uniform(own_key, node) * rules.total[source, state]
+            after = contact_change(
+                rules, source, state, uniform(own_key, node) * rules.total[source, state]
             )
             record(rules, work, log, times, node, after, np.int64(proposer[node]))
         for node in listed[: cursor[LISTED]]:
             drawn = uniform(own_key, node)
             if drawn < rules.leave[states[node]] and not offers[node]:
-                record(rules, work, log, times, node, pick(rules.own[states[node]], drawn), -1)
+                record(rules, work, log, times, node, own_change(rules, states[node], drawn), -1)
         for row in range(first, cursor[LOGGED]):
             states[log[row, 0]], offers[log[row, 0]] = log[row, 2], 0
             enlist(rules, work, log[row, 0])

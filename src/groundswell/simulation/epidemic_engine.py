@@ -10,14 +10,14 @@ from groundswell.data.network import Network
 from groundswell.errors import InputError
 from groundswell.models.compartments import Compartmental
 from groundswell.runtime.arrays import Floats, Ints, require_memory
-from groundswell.simulation.continuous_kernels import PUSH_ABOVE
+from groundswell.simulation.continuous_kernels import BATCH, DRAWS_A_STEP, PUSH_ABOVE
 from groundswell.simulation.engine import Engine, Tally, Trace
 from groundswell.simulation.epidemic_kernels import CHUNK, run_epidemics, sum_weights
 from groundswell.simulation.epidemic_state_kernels import PATIENCE, ROW, Contacts, Rules, Work
 from groundswell.simulation.setup import Setup
 
 _MOST_CLASSES = 250
-_LISTS = 4  # of the discrete kernel
+_LISTS = 3  # of the discrete kernel
 _NO_FLOATS = np.empty(0)
 
 
@@ -47,34 +47,57 @@ def _rules(net: Contacts, model: Compartmental) -> Rules:
     reach = total.max(axis=1)
     ever = (total > 0) @ (model.leads_to | np.eye(n_states, dtype=bool)).T
     is_active = np.isin(model.states, model.active)
-    lightest, heaviest = (net.weights.min(), net.weights.max()) if len(net.weights) else (1, 1)
-    if model.in_rounds:
-        pushers, bounds = np.empty(0, np.int64), np.zeros(_LISTS)
-    else:
-        margin = 1 + 1e-6 * bool(len(net.weights))  # for the rounding of a node's sum of weights
-        pushers = np.flatnonzero(reach * heaviest * margin > PUSH_ABOVE * leave * (1 - 1e-12))
-        degree = max(
-            int(np.diff(offsets).max(initial=1)) for offsets in (net.offsets, net.in_offsets)
-        )
-        # A pushed rate can be as small as one edge's. Any other includes the node's rate of leaving.
-        smallest = [
-            *leave[leave > 0],
-            *(rate * lightest for rate in total[pushers].ravel() if rate),
-        ]
-        largest = leave.max() + 2 * reach.max() * heaviest * degree
-        bounds = _bounds(min(smallest, default=1), max(largest, 1e-300) if smallest else 1)
+    pushers, bounds = np.empty(0, np.int64), np.ones(_LISTS)
+    if not model.in_rounds:
+        pushers, bounds = _classes(net, leave, total)
     return Rules(
-        own, leave, contact, total, reach, ever, pushers, bounds, is_active, model.in_rounds
+        own=own,
+        leave=leave,
+        contact=contact,
+        total=total,
+        reach=reach,
+        ever=ever,
+        pushers=pushers,
+        pushed=total[pushers].T.copy(),
+        only_own=_only(own),
+        only_contact=_only(contact),
+        inverses=np.append(0, 1 / bounds[1:]),
+        bounds=bounds,
+        is_active=is_active,
+        discrete=model.in_rounds,
     )
 
 
-def _bounds(smallest: float, largest: float) -> Floats:
-    if not 0 < largest < smallest * 2.0**_MOST_CLASSES or smallest < 1e-200:
+def _only(outcomes: Floats) -> Ints:
+    return np.where(np.count_nonzero(outcomes, axis=-1) == 1, outcomes.argmax(axis=-1), -1)
+
+
+def _classes(net: Contacts, leave: Floats, total: Floats) -> tuple[Ints, Floats]:
+    """The states that may push their rates, and bounds that cover every rate that a node can have."""
+    reach, degrees = total.max(axis=1), np.diff(net.offsets)
+    lightest, heaviest = (
+        (net.weights.min(), net.weights.max() * 1.001) if len(net.weights) else (1, 1)
+    )
+    pushers = np.flatnonzero(reach * heaviest > PUSH_ABOVE * leave)
+    # A pushed rate can be as small as one edge's. Any other includes the node's rate of leaving.
+    smallest = min([*leave[leave > 0], *total[pushers][total[pushers] > 0] * lightest], default=1)
+    degree = max(int(degrees.max()), int(np.diff(net.in_offsets).max()))
+    largest = max(leave.max() + 2 * reach.max() * heaviest * degree, smallest)
+    if not 1e-200 < smallest or not largest < smallest * 2.0**_MOST_CLASSES:
         raise InputError(
             f"Rates times weights run from {smallest:g} to {largest:g}, which is too wide a range. "
             "Set the negligible ones to 0."
         )
-    return np.append(0, smallest * 2.0 ** np.arange(math.ceil(math.log2(largest / smallest)) + 1))
+    # Of eight ways to place the bounds, take the one that wastes least on a sample of nodes.
+    sample = degrees[:: len(degrees) // 500 + 1] * (net.weights.mean() if len(net.weights) else 1)
+    usual = (
+        leave + np.outer(sample, np.where(np.isin(range(len(leave)), pushers), 0, reach))
+    ).ravel()
+    doublings = np.log2(usual[usual > 0] / smallest)
+    shift = min(np.arange(8) / 8, key=lambda s: np.exp2(np.ceil(doublings - s) + s).sum())
+    return pushers, np.append(
+        0, smallest * np.exp2(shift + np.arange(math.log2(largest / smallest) + 1))
+    )
 
 
 class EpidemicEngine(Engine):
@@ -101,8 +124,10 @@ class EpidemicEngine(Engine):
             members=np.empty((classes, n + 1), np.uint32),
             sizes=np.zeros(classes, np.int64),
             pressure=np.zeros((n, len(self.rules.pushers))),
+            nearby=np.empty(n + 1, np.uint32),
+            draws=np.empty(DRAWS_A_STEP * BATCH),
             cursor=np.zeros(PATIENCE + 1, np.int64),
-            clock=np.zeros(2),
+            clock=np.zeros(3),
         )
         room = CHUNK + n * self.rules.discrete
         log, times = np.empty((room, 4), np.int32), np.empty(room)

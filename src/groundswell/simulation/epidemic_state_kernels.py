@@ -8,7 +8,7 @@ from groundswell.runtime.arrays import Flags, Floats, Ints
 from groundswell.runtime.kernel import inline
 
 # Positions in `Work.cursor`, which lets a kernel return to Python in mid-run and take up again
-ROW, RUNNING, DRAWS, LOGGED, TOUCHED, LISTED, EFFORT, PATIENCE = range(8)
+ROW, RUNNING, STEPS, LOGGED, TOUCHED, LISTED, EFFORT, PATIENCE = range(8)
 
 
 class Contacts(NamedTuple):
@@ -34,6 +34,10 @@ class Rules(NamedTuple):
     reach: Floats  # by the contact's state: the largest `total`
     ever: Flags  # by the contact's state and a state: whether it can matter, now or later
     pushers: Ints  # the states that may push their rates to neighbours
+    pushed: Floats  # `total`, by state and pusher
+    only_own: Ints  # by state: the new state if there is just one, else -1
+    only_contact: Ints  # the same, by the contact's state and the state
+    inverses: Floats  # of `bounds`
     bounds: Floats  # of the classes of rates, each twice the last; class 0 holds no node
     is_active: Flags
     discrete: bool
@@ -51,18 +55,32 @@ class Work(NamedTuple):
     members: Ints  # by class; the discrete kernel keeps its lists here
     sizes: Ints  # by class
     pressure: Floats  # by node and pusher
+    nearby: Ints
+    draws: Floats
     cursor: Ints
-    clock: Floats  # the time, and the sum of all nodes' bounds
+    clock: Floats  # the time, the sum of all nodes' bounds, and its peak since it was last summed
 
 
 @inline
-def pick(values: Floats, drawn: float) -> int:
+def _pick(values: Floats, drawn: float) -> int:
     """The position in whose part of their running sum `drawn` falls."""
     chosen = 0
     for position in range(len(values)):
         chosen = position if (drawn >= 0) & (values[position] > 0) else chosen
         drawn -= values[position]
     return chosen
+
+
+@inline
+def own_change(rules: Rules, state: int, drawn: float) -> int:
+    only = rules.only_own[state]
+    return int(only) if only >= 0 else _pick(rules.own[state], drawn)
+
+
+@inline
+def contact_change(rules: Rules, source: int, state: int, drawn: float) -> int:
+    only = rules.only_contact[source, state]
+    return int(only) if only >= 0 else _pick(rules.contact[source, state], drawn)
 
 
 @inline

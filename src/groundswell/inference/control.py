@@ -1,0 +1,58 @@
+"""The check that a peer term is more than friends being alike.
+
+At each adoption, it asks whether the adopter was more exposed than the others of their community
+who were still at risk at that very moment. No background that a community shares can pass it,
+however fast that background changes.
+"""
+
+import math
+
+import numpy as np
+
+from groundswell.data.arcs import Arcs
+from groundswell.inference.cohort import Cohort
+from groundswell.inference.hazard_kernels import covering_sums
+from groundswell.measure.histories import histories
+from groundswell.runtime.arrays import Floats, Ints, starts_of_runs
+
+
+def inside(arcs: Arcs, groups: Ints) -> Arcs:
+    """The arcs within groups. Someone put in the wrong community is exposed early along the others."""
+    return Arcs(arcs.offsets, arcs.heads).where(
+        np.repeat(groups, arcs.degrees) == groups[arcs.heads]
+    )
+
+
+def exposure_score(
+    cohort: Cohort, arcs: Arcs, groups: Ints, readiness: Floats, memory: float
+) -> float:
+    """A stratified log-rank statistic: about standard normal without influence, and large with it.
+
+    Exposure is the share of a node's neighbours that adopted within the last `memory`.
+    `readiness` weighs the people at risk by how readily those of their degree adopt.
+    """
+    events, degrees = cohort.line.activations, np.bincount(arcs.heads, minlength=arcs.n_nodes)
+    weights, shares = readiness * (degrees > 0), 1 / degrees.clip(1)
+    past, n_groups = histories(arcs, events), int(groups.max()) + 1
+    # In order of item, group and time, the adoptions that a spell covers lie side by side.
+    strata = events.items().astype(np.int64) * n_groups + groups[events.node]
+    order = np.argsort(strata, kind="stable")
+    strata, nodes, times = strata[order], events.node[order], events.time[order]
+    wanted = past.items().astype(np.int64) * n_groups + groups[past.node]
+    spans = np.searchsorted(strata, wanted), np.searchsorted(strata, wanted, "right")
+    spells = past.starts, past.exposed, past.adopted, (weights * shares)[past.node], memory
+    exposure = covering_sums(times, *spans, *spells)
+
+    gone, first = np.append(0, np.cumsum(weights[nodes])), starts_of_runs(strata)
+    stratum_starts, moment_starts = (
+        np.maximum.accumulate(np.arange(len(order)) * begins)
+        for begins in (first, first | starts_of_runs(times))
+    )
+    at_risk = np.bincount(groups, weights)[groups[nodes]] - (
+        gone[moment_starts] - gone[stratum_starts]
+    )
+    recent = past.levels[past.adopters] - past.level_before(past.adopters, events.time - memory)
+    tested = (weights[nodes] > 0) & cohort.explained[order]
+    surplus = (recent[order] * shares[nodes])[tested] - exposure[tested] / at_risk[tested]
+    spread = math.sqrt(surplus @ surplus)
+    return float(surplus.sum()) / spread if spread > 1e-6 else 0.0

@@ -1,0 +1,9 @@
+from .growth import branching_process as branching_process
+from .laws import degree_law as degree_law
+from .laws import degree_tail as degree_tail
+from .laws import growth_exponent as growth_exponent
+from .laws import history_probability as history_probability
+from .laws import log_degree_law as log_degree_law
+from .laws import malthusian_rate as malthusian_rate
+from .laws import mean_population as mean_population
+from .laws import tail_exponent as tail_exponent
