@@ -123,5 +123,5 @@ def test_what_comes_out_cannot_change_the_network():
 
 
 def test_a_network_too_large_is_refused_at_once():
-    with pytest.raises(gs.InputError, match="limit|memory"):
+    with pytest.raises(gs.InputError, match=r"limit|memory"):
         gs.erdos_renyi(10**7, p=0.5)

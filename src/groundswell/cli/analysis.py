@@ -10,8 +10,17 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import groundswell as gs
-from groundswell.cli.inputs import Compute, EventFile, Layout, NetworkFile, node_values
-from groundswell.cli.outputs import OUTPUT, Output, check_targets, printable, tell
+from groundswell.cli.inputs import Compute, EventFile, File, Layout, NetworkFile, node_values
+from groundswell.cli.outputs import (
+    OUTPUT,
+    Output,
+    check_pictures,
+    check_targets,
+    draw,
+    printable,
+    tell,
+)
+from groundswell.errors import InputError
 from groundswell.runtime.streams import settle_rng
 from groundswell.tables.writing import suffix_of
 
@@ -100,3 +109,64 @@ def cores(
     net = network.ignoring_direction().read(layout)
     result = gs.core_numbers(net)
     output.give(result, net, table=result.sizes.reverse())
+
+
+def superstar(
+    *files: File,
+    name: str | None = None,
+    graph: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+    errors: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+    network: NetworkFile = NetworkFile(),
+    events: EventFile = EventFile(),
+    output: Output = Output(),
+    compute: Compute = Compute(),
+    layout: Layout = Layout(),
+) -> None:
+    """Fit the superstar model to retweet graphs, and compare them in one table.
+
+    Each file is a table of edges. With the log's flags it is a log with parents, and each item is an event.
+
+    Args:
+        files: One file for each event.
+        name: The superstar's id. By default it is the node of highest degree.
+        graph: For one event, draw the graph with its superstar marked.
+        errors: For one event, draw the relative errors of both laws.
+    """
+    output.check()
+    pictures = {"plot_graph": graph, "plot_errors": errors}
+    check_pictures(pictures)
+    paths = [*files, *filter(None, (network.network, events.events))]
+    are_logs = events != EventFile()
+    if not paths or (are_logs and network != NetworkFile()):
+        raise InputError(
+            "Name one or more files: tables of edges, or with --parent, logs; not a mix."
+        )
+    graphs = {}
+    for path in paths:
+        label = (
+            Path(path).name
+            if sum(Path(other).name == Path(path).name for other in paths) == 1
+            else path
+        )
+        source = (
+            replace(events, events=path).read(layout)
+            if are_logs
+            else replace(network.ignoring_direction(), network=path).read(layout)
+        )
+        tell([source.audit])
+        if isinstance(source, gs.Network):
+            graphs[label] = source
+        elif source.has_items:
+            items = source.frame["item"].drop_nulls().unique(maintain_order=True)
+            graphs |= {f"{label}: {item}": gs.retweet_graph(source, item=item) for item in items}
+        else:
+            graphs[label] = gs.retweet_graph(source)
+    if len(graphs) > 1 and (graph or errors):
+        raise InputError("--graph and --errors draw one event. Give one file.")
+    with compute.options() as options:
+        result = gs.compare_superstars(graphs, superstar=name, **options)
+    draw(next(iter(result.fits.values())), pictures)
+    output.give(
+        result,
+        table=result.frame.select("event", "n", "degree", "runner_up", "p", "closer", "p_value"),
+    )

@@ -12,8 +12,16 @@ from groundswell.errors import GroundswellError
 _COMMANDS = {
     "demo": ("analysis", "Simulate a protest, and report on it."),
     "report": ("analysis", "Write an HTML report from a network, a log, or both."),
-    "cores": ("analysis", "Give each node's core number."),
+    "explain": ("inference", "Tell whether peers matter, and in which way."),
+    "forecast": ("inference", "Continue a log, with an interval."),
+    "fit": ("inference", "Fit epidemic curves to counts or to a log."),
+    "seeds": ("intervention", "Choose whom to seed."),
+    "block": ("intervention", "Choose whom to block."),
     "simulate": ("simulation", "Run a model on a network, once or many times."),
+    "sweep": ("simulation", "Run a model over a range of its parameters."),
+    "phase": ("simulation", "Draw the bilingual game's phase diagram."),
+    "cores": ("analysis", "Give each node's core number."),
+    "superstar": ("analysis", "Fit the superstar model to retweet graphs."),
 }
 
 
@@ -30,6 +38,7 @@ def build_app() -> App:
         help_format="plaintext",
         version=_version,
         default_parameter=Parameter(negative=(), consume_multiple=True),
+        suppress_keyboard_interrupt=False,
         result_action="return_none",
     )
     for order, (name, (module, purpose)) in enumerate(_COMMANDS.items()):
@@ -43,6 +52,7 @@ def _show_warning(message: Any, *_: Any, **__: Any) -> None:
 
 def main() -> None:
     """Bad input exits with 2 and a message, and Ctrl-C with 130."""
+    os.environ["MPLBACKEND"] = "agg"  # figures go to files, never to a window
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
@@ -50,6 +60,10 @@ def main() -> None:
     except (CycloptsError, GroundswellError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.stderr.write("Interrupted.\n")
+        sys.stderr.flush()
+        os._exit(130)  # an ordinary exit would wait for the threads that are still in a kernel
     except MemoryError:
         print("Error: the machine ran out of memory. Try a smaller input.", file=sys.stderr)
         sys.exit(2)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
@@ -18,6 +19,8 @@ _MODELS = {
     "lt": "LinearThreshold",
     "threshold": "Threshold",
     "coordination": "Coordination",
+    "bilingual": "Bilingual",
+    **{name.lower(): name for name in ("SI", "SIS", "SIR", "SEIR", "SEIZ", "Compartments")},
     "adoption": "Adoption",
 }
 _PER_NODE = ("fraction", "count", "susceptibility")
@@ -59,12 +62,22 @@ class ModelFlags:
     """seiz: the rate at which the exposed come to believe by themselves."""
     l: str | None = None
     """seiz: the share who turn sceptic at once."""
-    discrete: bool | None = None
-    """Run compartments in rounds, with probabilities in place of rates."""
+    p_infect: str | None = None
+    """In place of --beta, to run in rounds: the probability per edge and round."""
+    p_recover: str | None = None
+    """In place of --delta."""
+    p_onset: str | None = None
+    """In place of --sigma or --epsilon."""
+    p_doubt: str | None = None
+    """seiz: in place of --b."""
+    p_persuade: str | None = None
+    """seiz: in place of --rho."""
     susceptibility: str | None = None
     """A file with a factor per node on its contact rates."""
-    transitions: list[str] | None = None
+    rates: list[str] | None = None
     """compartments: such as "S + I -> I: 0.3" "I -> R: 1"."""
+    probabilities: list[str] | None = None
+    """compartments: the same, per round."""
     mechanism: Literal["spontaneous", "simple", "fractional", "threshold"] | None = None
     """adoption: the kind of peer term."""
     rate: str | None = None
@@ -83,18 +96,46 @@ class ModelFlags:
         name = next((short for short, long in _MODELS.items() if long.lower() == name), name)
         check_choice("--model", name, _MODELS)
         maker = getattr(gs, _MODELS[name])
-        accepted = inspect.signature(maker).parameters
         given = {flag: value for flag, value in vars(self).items() if value is not None}
+        for flag in given.keys() & changed.keys():
+            raise InputError(f"{_flags([flag])} is both fixed and varied. Leave one out.")
         given = {
             flag: _value(flag, value) for flag, value in given.items() if flag != "model"
         } | changed
-        for flag in given.keys() - accepted.keys():
-            own = ", ".join(f"--{other}" for other in accepted if other in vars(self))
-            raise InputError(f"--{flag} does not apply to the {name} model, which takes {own}.")
-        missing = [f"--{f}" for f, p in accepted.items() if p.default is p.empty and f not in given]
-        if missing:
-            raise InputError(f"The {name} model needs {' and '.join(missing)}.")
+        needed = {f: p.default is p.empty for f, p in inspect.signature(maker).parameters.items()}
+        if hasattr(maker, "discrete") and any(flag.startswith("p_") for flag in given):
+            needed, maker = (
+                {maker.PER_ROUND.get(f, f): must for f, must in needed.items()},
+                maker.discrete,
+            )
+        if extra := sorted(given.keys() - needed.keys()):
+            own = _flags(flag for flag in needed if flag in vars(self))
+            raise InputError(f"The {name} model has no {_flags(extra)}. Here it takes {own}.")
+        if missing := [flag for flag, must in needed.items() if must and flag not in given]:
+            raise InputError(f"The {name} model needs {_flags(missing)}.")
         return maker(**given)
+
+
+def _flags(names: Iterable[str]) -> str:
+    return ", ".join(f"--{name.replace('_', '-')}" for name in names)
+
+
+def declared(words: list[str], default: float | None = None) -> dict[str, Any]:
+    """Transitions typed as "I -> R: 0.5"."""
+    parts = [word.partition(":") for word in words]
+    return {rule.strip(): number(value) if colon else default for rule, colon, value in parts}
+
+
+def spread_out(text: str) -> list[Any]:
+    """The values of FIRST:LAST:STEPS, exactly, or of a list A,B,C."""
+    if ":" not in text:
+        return [_value("", word) for word in text.split(",")]
+    try:
+        first, last, steps = map(Fraction, text.split(":"))
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"A range is FIRST:LAST:STEPS, such as 0:0.2:11, not {text!r}.") from None
+    count = check_count("The number of steps", steps, 2, 10_000)
+    return [first + (last - first) * step / (count - 1) for step in range(count)]
 
 
 def number(word: str) -> int | float | Fraction | None:
@@ -108,6 +149,8 @@ def number(word: str) -> int | float | Fraction | None:
 
 
 def _value(flag: str, word: Any) -> Any:
+    if isinstance(word, list):
+        return declared(word)
     if not isinstance(word, str):
         return word
     if (value := number(word)) is not None:
@@ -124,7 +167,7 @@ class Start:
     """Take this many nodes with the most followers as seeds."""
     initial: str | None = None
     """A file of nodes and their starting states."""
-    until: float | None = None
+    until: str | None = None
     """The time, or the round, at which to stop."""
 
     def options(self, net: gs.Network) -> dict[str, Any]:
@@ -135,4 +178,8 @@ class Start:
             check_count("--top-seeds", self.top_seeds, 0, net.n_nodes)
             ranked = net.degrees().sort("k_out", descending=True, maintain_order=True)
             seeds = ranked["node"].head(self.top_seeds).to_list()
-        return {"seeds": seeds, "initial": node_values(self.initial), "until": self.until}
+        return {
+            "seeds": seeds,
+            "initial": node_values(self.initial),
+            "until": _value("until", self.until),
+        }

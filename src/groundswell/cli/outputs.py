@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
+import groundswell as gs
 from groundswell.errors import InputError
 
 OUTPUT = Group("Output", sort_key=6)
@@ -43,7 +44,7 @@ class Output:
             print(result.to_json())
         else:
             print(printable(result.summary()))
-            _print_table(result.frame if table is None else table)
+            print_table(result.frame if table is None else table)
             if result.provenance["rng"] is not None:
                 tell([f"--rng {result.provenance['rng']} gives this result again."])
         tell(f"Wrote {path}" for path in self.output or ())
@@ -70,6 +71,23 @@ def check_targets(paths: Iterable[Path]) -> None:
             raise InputError(f"Cannot write {path}: {problem}.")
 
 
+def check_pictures(pictures: Mapping[str, Path | None]) -> None:
+    from groundswell.plots.style import FIGURE_SUFFIXES
+    from groundswell.tables.writing import suffix_of
+
+    for path in filter(None, pictures.values()):
+        suffix_of(path, FIGURE_SUFFIXES)
+        check_targets([path])
+
+
+def draw(result: Any, pictures: Mapping[str, Path | None]) -> None:
+    """Write the figures that these methods of `result` draw."""
+    for method, path in pictures.items():
+        if path is not None:
+            gs.save_figure(getattr(result, method)(), path)
+            tell([f"Wrote {path}"])
+
+
 def printable(text: object) -> str:
     """Without the control characters by which an id could take over the terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text))
@@ -81,7 +99,7 @@ def tell(lines: Iterable[object]) -> None:
         print(printable(line), file=sys.stderr)
 
 
-def _print_table(frame: Any) -> None:
+def print_table(frame: Any) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

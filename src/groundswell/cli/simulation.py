@@ -1,14 +1,15 @@
 """The commands that run models."""
 
+from itertools import product
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 import groundswell as gs
-from groundswell.cli.inputs import Compute, Layout, NetworkFile
-from groundswell.cli.model_flags import ModelFlags, Start
-from groundswell.cli.outputs import OUTPUT, Output, check_targets, tell
+from groundswell.cli.inputs import Compute, Layout, NetworkFile, ids, pairs
+from groundswell.cli.model_flags import ModelFlags, Start, number, spread_out
+from groundswell.cli.outputs import OUTPUT, Output, check_pictures, check_targets, draw, tell
 from groundswell.errors import InputError
 from groundswell.tables.writing import TABLE_SUFFIXES, suffix_of
 
@@ -18,6 +19,9 @@ def simulate(
     runs: int | None = None,
     times: list[float] | None = None,
     save_events: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+    rounds: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+    strip: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+    why: bool = False,
     network: NetworkFile = NetworkFile(),
     model: ModelFlags = ModelFlags(),
     start: Start = Start(),
@@ -31,12 +35,19 @@ def simulate(
         runs: Run it this many times, and give each node's probability.
         times: With --runs, give the range of each state's count at these times.
         save_events: Write who became active when, and from whom, as a log.
+        rounds: Draw a small network round by round.
+        strip: Draw a path's history as a strip.
+        why: For threshold and coordination, give the clusters that stopped the cascade.
     """
     if runs is None and (times or compute.threads or compute.scheduler):
         raise InputError("--times, --threads and --scheduler apply to many runs. Add --runs.")
-    if runs is not None and save_events is not None:
-        raise InputError("--save-events writes the log of one run. Leave --runs out.")
-    output.check(*([".html"] if runs is None else []))
+    if runs is not None and (save_events or rounds or strip or why):
+        raise InputError(
+            "--save-events, --rounds, --strip and --why apply to one run. Leave --runs out."
+        )
+    pictures = {"plot_rounds": rounds, "plot_strip": strip}
+    check_pictures(pictures)
+    output.check(*([".html"] if runs is None and not why else []))
     if save_events is not None:
         suffix_of(save_events, TABLE_SUFFIXES)
         check_targets([save_events])
@@ -46,9 +57,91 @@ def simulate(
         if save_events is not None:
             run.events.save(save_events)
             tell([f"Wrote {save_events}"])
-        output.give(run, net, table=run.counts.tail(1))
+        draw(run, pictures)
+        if why:
+            output.give(gs.why_stopped(run), net)
+        else:
+            output.give(run, net, table=run.counts.tail(1))
         return
     with compute.options() as options:
         many = gs.ensemble(net, chosen, runs=runs, times=times, **start.options(net), **options)
     likeliest = many.frame.sort("probability", descending=True, maintain_order=True)
     output.give(many, net, table=many.bands if times else likeliest)
+
+
+def sweep(
+    *,
+    vary: list[str],
+    runs: int = 1000,
+    network: NetworkFile = NetworkFile(),
+    model: ModelFlags = ModelFlags(),
+    start: Start = Start(),
+    output: Output = Output(),
+    compute: Compute = Compute(),
+    layout: Layout = Layout(),
+) -> None:
+    """Run a model over a range of its parameters.
+
+    Args:
+        vary: NAME=FIRST:LAST:STEPS or NAME=A,B,C, such as p=0:0.2:11. Several give every combination.
+        runs: The number of runs for each model.
+    """
+    output.check()
+    ranges = {
+        name.replace("-", "_"): spread_out(text)
+        for name, text in pairs(vary, "--vary", "p=0:0.2:11")
+    }
+    models = [
+        model.build(**dict(zip(ranges, values, strict=True)))
+        for values in product(*ranges.values())
+    ]
+    net = network.read(layout)
+    with compute.options() as options:
+        result = gs.sweep(net, models, runs=runs, **start.options(net), **options)
+    output.give(
+        result, net, table=result.frame.select(*result.varied, "mean", "stderr", "^outbreak.*$")
+    )
+
+
+def phase(
+    *,
+    b: str = "1",
+    a_max: str = "3",
+    c_max: str = "2",
+    steps: int = 30,
+    ties: Literal["stay", "switch"] = "stay",
+    seeds: list[str] | None = None,
+    network: NetworkFile = NetworkFile(),
+    output: Output = Output(),
+    compute: Compute = Compute(),
+    layout: Layout = Layout(),
+) -> None:
+    """Draw the bilingual game's (a, c) diagram: exact for the path, or simulated on --network.
+
+    Args:
+        b: The payoff of B.
+        a_max: The largest payoff of A.
+        c_max: The largest cost of playing both.
+        steps: The number of values of each.
+        ties: What an indifferent node does.
+        seeds: With --network, the nodes that are held on A.
+    """
+    output = output if output.output or output.json else Output(output=[Path("phase.png")])
+    output.check()
+    numbers = {"b": b, "a_max": a_max, "c_max": c_max}
+    grid: dict[str, Any] = {name: number(word) for name, word in numbers.items()} | {
+        "steps": steps,
+        "ties": ties,
+    }
+    net = network.read_if_given(layout)
+    if compute.rng is not None or (net is None and (seeds or compute != Compute())):
+        raise InputError(
+            "The game has no chance in it, and --seeds, --threads and --scheduler need --network."
+        )
+    if net is None:
+        exact = gs.theory.phase_diagram(**grid)
+        output.give(exact, table=exact.frame["outcome"].value_counts(sort=True, name="games"))
+        return
+    with compute.options() as options:
+        del options["rng"]
+        output.give(gs.phase_diagram(net, seeds=ids(seeds, net), **grid, **options), net)

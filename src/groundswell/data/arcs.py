@@ -49,8 +49,16 @@ class Arcs:
         return Arcs.from_keys(self.n_nodes, *in_order(pack(self.heads, self.tails()), self.weights))
 
     def where(self, kept: Flags) -> "Arcs":
-        offsets = offsets_of(kept, np.int32)[self.offsets]
+        if 8 * np.count_nonzero(kept) > 7 * len(kept):  # counting the few that go is quicker
+            offsets = (self.offsets - np.searchsorted(np.flatnonzero(~kept), self.offsets)).astype(
+                np.int32
+            )
+        else:
+            offsets = offsets_of(kept, np.int32)[self.offsets]
         return Arcs(offsets, self.heads[kept], None if self.weights is None else self.weights[kept])
+
+    def among(self, nodes: Flags) -> "Arcs":
+        return self.where(np.repeat(nodes, self.degrees) & nodes[self.heads])
 
     def pattern(self) -> Any:
         """The adjacency matrix, without weights."""

@@ -117,7 +117,9 @@ class Clock:
 
     def describe_moment(self, number: float) -> str:
         moment = self.for_people([number])[0]
-        return f"{moment:%Y-%m-%d %H:%M} UTC" if self.in_seconds else f"time {moment:.10g}"
+        return (
+            f"{moment.day} {moment:%b %Y, %H:%M} UTC" if self.in_seconds else f"time {moment:.10g}"
+        )
 
     def round_up(self, duration: float) -> float:
         """The next round duration that is strictly longer."""

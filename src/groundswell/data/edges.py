@@ -58,7 +58,7 @@ def build_arcs(
     if loops:
         first, second = first[proper], second[proper]
         weights = None if weights is None else weights[proper]
-    reason = "as you said"
+    reason = "as asked"
     if direction is None and (says_follows or rows.undirected):
         direction = "follows" if says_follows else "undirected"
         reason = "as the header says" if says_follows else "as the input says"

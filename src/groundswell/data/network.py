@@ -208,10 +208,16 @@ class Network:
 
     def keep(self, kept: Flags) -> Network:
         """The part of the network on the nodes where `kept` is true."""
-        arcs = self.arcs.where(np.repeat(kept, self.arcs.degrees) & kept[self.arcs.heads])
+        arcs = self.arcs.among(kept)
         index = np.cumsum(kept, dtype=np.int32) - 1
         arcs = Arcs(offsets_of(arcs.degrees[kept], np.int32), index[arcs.heads], arcs.weights)
         return Network(Labels(self.labels.ids.filter(kept)), arcs, self.directed)
+
+    def isolating(self, indices: Ints) -> Network:
+        """With the edges of some nodes removed. The nodes keep their places."""
+        kept = np.ones(self.n_nodes, bool)
+        kept[indices] = False
+        return Network(self.labels, self.arcs.among(kept), self.directed)
 
     def including(self, ids: pl.Series) -> Network:
         """With `ids` added as nodes that have no edges."""

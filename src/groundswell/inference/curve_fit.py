@@ -150,11 +150,11 @@ class CurveFit(Result):
         for _ in range(9):
             target = quantity(good[-1]) + sign * stride
 
-            def held(points: Floats, target: float = target) -> Floats:
+            def held(points: Floats, target: float = target, stride: float = stride) -> Floats:
                 misses = [
                     10 * limit / min(stride, 1) * (quantity(point) - target)
                     for point in np.atleast_2d(points)
-                ]  # noqa: B023
+                ]
                 return np.column_stack([problem.residuals(points), misses])
 
             point = problem.descend(good[-1], 20, held)[0]

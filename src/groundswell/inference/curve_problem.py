@@ -125,7 +125,7 @@ class CurveProblem:
             moments = np.append(moments, before)
         ages, places = np.unique(series.ages(moments).clip(0), return_inverse=True)
         totals = counts.sum(axis=1, keepdims=True)
-        shares = np.column_stack([counts, counts[:, active].sum(axis=1)]) / totals
+        shares = np.column_stack([counts, counts[:, self._counted].sum(axis=1)]) / totals
         paths = integrate(
             self.flows, self._rates(self.values(np.atleast_2d(unknowns))), shares, ages
         )

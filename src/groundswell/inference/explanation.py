@@ -83,7 +83,7 @@ def explain(
 
 def _best_variant(fitter: Fitter, folds: Ints, index: int) -> Validated:
     variants = [fitter.validate(rough, folds) for rough in fitter.search(MECHANISMS[index])]
-    return max(variants, key=lambda variant: variant.by_node.sum())
+    return max(variants, key=lambda variant: variant.merit)
 
 
 def _is_clear(one: Validated, other: Validated, at_least: float = 1.0) -> bool:
@@ -101,7 +101,7 @@ class _Evidence:
 
     @cached_property
     def best_peer(self) -> Validated:
-        return max((self.fits[name] for name in MECHANISMS[1:]), key=lambda fit: fit.by_node.sum())
+        return max((self.fits[name] for name in MECHANISMS[1:]), key=lambda fit: fit.merit)
 
     @property
     def is_thin(self) -> bool:

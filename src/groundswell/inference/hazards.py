@@ -18,6 +18,7 @@ _ROUGH, _FINE = (
     (2e-4, 40),
     (2e-5, 300),
 )  # the change in the peers' share at which EM stops; its most rounds
+_TUNING_GAIN = 2.0
 _FADE_GAIN = 3.0  # in log-likelihood, before fading is worth testing on held-out people
 
 
@@ -51,6 +52,11 @@ class Validated:
     fitted: Fitted
     by_node: Floats  # the held-out log-likelihood
     share: Estimate
+
+    @property
+    def merit(self) -> float:
+        """The held-out score, less what a threshold or a fade gains by being tuned on everyone."""
+        return float(self.by_node.sum()) - _TUNING_GAIN * sum(map(bool, self.fitted.shape[1:]))
 
 
 def gain(one: Validated, other: Validated) -> tuple[float, float]:

@@ -91,7 +91,7 @@ class _Future:
         edges, cumulative = accumulated(self.starts, self.levels[run : run + 1], ahead[-1])
         hazards = hazards._replace(peer=hazards.peer * rate, edges=edges, cumulative=cumulative)
         times = adopt(
-            hazards, self.active, self.since, ahead[-1], key_for(self.rng, "future", run)
+            hazards, self.active, self.since, ahead[-1], key_for(self.rng, "future"), run
         )[1]
         return np.searchsorted(times, ahead, "right")
 

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from groundswell.data.labels import Labels
 from groundswell.data.network import Network
 from groundswell.data.node_values import NodeValues
 from groundswell.errors import (
@@ -44,12 +46,12 @@ class Background:
         rates = [check_number("background", steps[start]) for start in starts]  # type: ignore[index]
         return cls(np.array(starts), np.array([rates]))
 
-    def on(self, net: Network) -> tuple[Ints, Floats]:
+    @lru_cache(maxsize=2)  # noqa: B019
+    def on(self, labels: Labels) -> tuple[Ints, Floats]:
         """Each node's group and factor."""
         if self.groups is None or self.factors is None:
-            return np.zeros(net.n_nodes, np.int32), np.ones(net.n_nodes)
-        groups, factors = (v.aligned(net.labels) for v in (self.groups, self.factors))
-        return plain(groups, np.int32), plain(factors, np.float64)
+            return np.zeros(len(labels), np.int32), np.ones(len(labels))
+        return plain(self.groups.aligned(labels), np.int32), self.factors.numbers(labels)
 
     def __repr__(self) -> str:
         groups, periods = self.rates.shape

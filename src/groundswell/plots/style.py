@@ -35,6 +35,10 @@ ABOVE: dict[str, Any] = {  # a legend in one row, clear of the data
 }
 _SIZE = (5.2, 3.5)
 _MOST_POINTS = 1000
+_DATES: dict[str, Any] = {  # by level, from years down to seconds
+    "zero_formats": ["", "%Y", "%b", "%d %b", "%H:%M", "%H:%M"],
+    "offset_formats": ["", "%Y", "%b %Y", "%Y", "%d %b %Y", "%d %b %Y, %H:%M"],
+}
 
 
 def new_axes() -> Axes:
@@ -124,7 +128,7 @@ def curve(
     if frame[x].dtype.is_temporal():
         locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         ax.xaxis.set_major_locator(locator)
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator, **_DATES))  # type: ignore[no-untyped-call]
 
 
 def intervals(

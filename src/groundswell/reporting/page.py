@@ -15,10 +15,13 @@ import polars as pl
 from groundswell.data.estimates import figure
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network, check_network
+from groundswell.data.node_values import NodeValues
 from groundswell.data.result import provenance, save_figure, to_json
 from groundswell.errors import InputError
 from groundswell.plots.pages import render
 from groundswell.plots.style import FIGURE_SUFFIXES, new_axes
+from groundswell.reporting import insight_sections as insight
+from groundswell.reporting import retweet_sections as retweets
 from groundswell.reporting import spread_sections as spread
 from groundswell.reporting.study import Figure, Section, Study
 from groundswell.runtime.progress import progress
@@ -58,14 +61,16 @@ def report(
     workers = {"threads": threads, "executor": executor}
     study = Study(net and check_network(net), log, settle_rng(rng), window, groups, workers)
     _check(study)
-    sections, plan = {}, _plan(study)
+    sections: dict[str, Section] = {}
+    plan = _plan(study)
     with progress("Writing the report", len(plan)) as show:
-        for heading, build in plan.items():
+        for done, (heading, build) in enumerate(plan.items(), start=1):
             try:
-                sections[heading] = build(study)
+                section = build(study)
             except InputError as error:
-                sections[heading] = Section(obstacle=str(error))
-            show(len(sections))
+                section = Section(obstacle=str(error))
+            sections |= {} if section is None else {heading: section}
+            show(done)
     origin = provenance("report", study.rng, window=window, groups=groups is not None)
     return Report(study, sections, title, note, command, origin)
 
@@ -77,11 +82,13 @@ def _check(study: Study) -> None:
     for name in ("window", "groups"):
         if getattr(study, name) is not None and (study.net is None or study.log is None):
             raise InputError(f"{name} applies only when there is both a network and a log.")
+    if study.groups is not None:
+        NodeValues.of(study.groups, "groups", "group", "community").aligned(study.both[0].labels)
     if study.window is not None:
         study.line.log.clock.duration(study.window, "window")
 
 
-def _plan(study: Study) -> dict[str, Callable[[Study], Section]]:
+def _plan(study: Study) -> dict[str, Callable[[Study], Section | None]]:
     has_net, has_log = study.net is not None, study.log is not None
     has_both = has_net and has_log
     has_parents = study.log is not None and study.log.has_parents
@@ -89,10 +96,18 @@ def _plan(study: Study) -> dict[str, Callable[[Study], Section]]:
         ("What was read", spread.what_was_read, True),
         ("Adoption over time", spread.adoption, has_log),
         ("Watch it spread", spread.watch, has_both or has_parents),
+        ("Why it spread", insight.why, has_both),
         ("Thresholds", spread.thresholds, has_both),
         ("Bursts", spread.bursts, has_both),
+        ("Exposure", insight.exposure, has_both),
         ("Cascades", spread.cascade_sizes, has_log),
         ("Cores", spread.cores, has_net),
+        ("Top spreaders", retweets.top_spreaders, has_parents),
+        ("The superstar", retweets.superstar, has_parents),
+        ("Reproduction", insight.reproduction, has_both or has_parents),
+        ("Curves", insight.curves, has_log),
+        ("What happens next", insight.outlook, has_log),
+        ("What to do", insight.what_to_do, has_both),
     ]
     return {heading: build for heading, build, applies in plan if applies}
 

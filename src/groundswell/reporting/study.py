@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,8 +15,10 @@ from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.data.stage import Player
 from groundswell.data.timeline import Timeline, timeline
+from groundswell.inference.explanation import Explanation, explain
 from groundswell.measure.thresholds import Thresholds, activation_thresholds
 from groundswell.measure.trees import Cascades, cascades
+from groundswell.measure.volume import coarse_step
 from groundswell.plots import style
 
 
@@ -70,3 +73,20 @@ class Study:
     @cached_property
     def thresholds(self) -> Thresholds:
         return activation_thresholds(*self.both, window=self.window, rng=self.rng, **self.workers)
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        return explain(
+            *self.both, groups=self.groups, rng=self.rng, threads=self.workers["threads"]
+        )
+
+    @property
+    def horizon(self) -> float:
+        """How far the report looks ahead: a round duration, about a quarter of the log's."""
+        fifth = (self.line.end - self.line.start) / 5 or 1.0
+        step = coarse_step(self.line)
+        return (
+            math.ceil(fifth / step) * step
+            if step > fifth / 10
+            else self.line.log.clock.round_up(fifth)
+        )

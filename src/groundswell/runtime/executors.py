@@ -41,7 +41,7 @@ class Shipment:
     """A job that has been sent to an executor, so that blocks need only name it."""
 
     def __init__(self, job: Callable[..., Any], executor: Any) -> None:
-        self.job, self.executor = job, executor
+        self.job, self.executor, self._parcels_sent = job, executor, 0
         self.width: int = getattr(executor, "_max_workers", None) or os.cpu_count() or 1
         if isinstance(executor, ThreadPoolExecutor):
             return
@@ -79,8 +79,18 @@ class Shipment:
             future = submit(_work, self._name, self._remote, *arguments, pure=False)
         else:
             future = submit(_work, self._name, None, *arguments)
-        # A pool's workers on other machines cannot see the file, and get its content instead.
-        return lambda: (
-            future.result()
-            or submit(_work, self._name, Path(self._name).read_bytes(), *arguments).result()
-        )
+        sent = self._parcels_sent
+
+        def wait() -> Any:
+            result = future.result()
+            # A pool's workers on other machines cannot see the file, and get its content instead.
+            if result is None and self._parcels_sent > sent:
+                result = submit(_work, self._name, None, *arguments).result()
+            if result is None:
+                self._parcels_sent += 1
+                result = submit(
+                    _work, self._name, Path(self._name).read_bytes(), *arguments
+                ).result()
+            return result
+
+        return wait

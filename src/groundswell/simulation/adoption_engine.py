@@ -6,9 +6,8 @@ import numpy as np
 
 from groundswell.models.adoption import Adoption, peer_terms
 from groundswell.runtime.arrays import Floats
-from groundswell.runtime.streams import key_for
-from groundswell.simulation.adoption_kernels import Hazards, adopt
-from groundswell.simulation.engine import Engine, Trace
+from groundswell.simulation.adoption_kernels import Hazards, adopt, adopt_many
+from groundswell.simulation.engine import Engine, Tally, Trace
 from groundswell.simulation.setup import Setup
 
 
@@ -20,6 +19,8 @@ def accumulated(starts: Floats, rates: Floats, until: float) -> tuple[Floats, Fl
 
 
 class AdoptionEngine(Engine):
+    effort = (15, 5)
+
     def __init__(self, setup: Setup, model: Adoption) -> None:
         super().__init__(setup)
         net, past = setup.net, setup.past
@@ -31,6 +32,11 @@ class AdoptionEngine(Engine):
             times = np.zeros(net.n_nodes)
             times[past.activations.node] = past.activations.time - past.end
             self.since = times[setup.nodes]
+        groups, factors = model.background.on(net.labels)
+        if setup.removed is not None:
+            factors = factors.copy()
+            factors[setup.removed] = 0
+        self.until = setup.until * (1 + 1e-12)  # a last step must count, whatever its rounding
         self.hazards = Hazards(
             net.arcs.offsets,
             net.arcs.heads,
@@ -38,11 +44,29 @@ class AdoptionEngine(Engine):
             tipping,
             float(model.fade or math.inf),
             float(model.step or 0),
-            *net.prepared(model.background, lambda: model.background.on(net)),
+            groups,
+            factors,
             *accumulated(model.background.starts - elapsed, model.background.rates, setup.until),
         )
 
     def trace(self, key: np.uint64, run: int) -> Trace:
-        until, stream = self.setup.until * (1 + 1e-12), key_for(int(key), "adoption", run)
-        nodes, times, parents = adopt(self.hazards, self.setup.nodes, self.since, until, stream)
+        nodes, times, parents = adopt(
+            self.hazards, self.setup.nodes, self.since, self.until, key, run
+        )
         return Trace.of_adoptions(nodes, np.minimum(times, self.setup.until), parents)
+
+    def tally(self, key: np.uint64, first: int, count: int) -> Tally:
+        if self.setup.times is not None:
+            return super().tally(key, first, count)
+        tally = Tally.empty(self.setup, count)
+        adopt_many(
+            self.hazards,
+            self.setup.nodes,
+            self.since,
+            self.until,
+            key,
+            first,
+            tally.sizes,
+            tally.hits,
+        )
+        return tally

@@ -37,8 +37,6 @@ def _peer_time(hazards: Hazards, rate: float, since: float, budget: float) -> fl
 @inline
 def _background_time(hazards: Hazards, node: int, budget: float) -> float:
     row, edges = hazards.cumulative[hazards.group[node]], hazards.edges
-    if budget >= row[-1] * hazards.factor[node]:
-        return np.inf
     wanted = budget / hazards.factor[node]
     at = min(np.searchsorted(row, wanted), len(row) - 1)
     part = (wanted - row[at - 1]) / (row[at] - row[at - 1])
@@ -52,24 +50,31 @@ def _on_step(time: float, step: float) -> float:
 
 @kernel
 def adopt(
-    hazards: Hazards, active: Ints, since: Floats, until: float, key: Bits
+    hazards: Hazards, active: Ints, since: Floats, until: float, key: Bits, run: int
 ) -> tuple[Ints, Floats, Ints]:
     """The new adopters in order, with times and parents. `active` have been so `since`.
 
     Draws belong to nodes and arcs, so two scenarios under one key differ only where they must.
     """
     offsets, heads, n = hazards.offsets, hazards.heads, len(hazards.peer)
-    own_key, arc_key = draw(key, 0), draw(key, 1)
+    own_key, arc_key = draw(key, 2 * run), draw(key, 2 * run + 1)
     best, parent = np.full(n, np.inf), np.full(n, -1, np.int32)
     exposures, order = np.zeros(n, np.int32), np.empty(n, np.int32)
     best[active] = -np.inf
     heap = [(since[at] - 1e-300, np.int64(node)) for at, node in enumerate(active)]
-    for node in range(n if hazards.cumulative[:, -1].any() else 0):
-        if best[node] > 0:
-            time = _background_time(hazards, node, exponential(own_key, node))
-            best[node] = _on_step(time, hazards.step)
-            if best[node] <= until and best[node] < np.inf:
-                heap.append((best[node], node))
+    if hazards.cumulative[:, -1].any():
+        budgets = np.empty(n)
+        for node in range(n):  # a loop of its own becomes vector code
+            budgets[node] = exponential(own_key, node)
+        for node in range(n):
+            if (
+                best[node] > 0
+                and budgets[node]
+                < hazards.cumulative[hazards.group[node], -1] * hazards.factor[node]
+            ):
+                best[node] = _on_step(_background_time(hazards, node, budgets[node]), hazards.step)
+                if best[node] <= until:
+                    heap.append((best[node], node))
     heapq.heapify(heap)
     count = 0
     while heap:
@@ -93,3 +98,23 @@ def adopt(
                 heapq.heappush(heap, (time, other))
     order = order[:count]
     return order, best[order], parent[order]
+
+
+@kernel
+def adopt_many(
+    hazards: Hazards,
+    active: Ints,
+    since: Floats,
+    until: float,
+    key: Bits,
+    first: int,
+    sizes: Ints,
+    hits: Ints,
+) -> None:
+    for row in range(len(sizes)):
+        nodes = adopt(hazards, active, since, until, key, first + row)[0]
+        sizes[row] = len(active) + len(nodes)
+        for node in nodes:
+            hits[node] += 1
+    for node in active:
+        hits[node] += len(sizes)

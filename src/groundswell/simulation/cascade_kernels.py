@@ -36,7 +36,7 @@ class LiveArcs(NamedTuple):
 
 
 @inline
-def _flip(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
+def flip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
     """Fill `found` with words that each hold an arc's position and a mask of live arcs from there."""
     offsets, heads, chances, floors, _ = arcs
     count = 0
@@ -70,7 +70,7 @@ def _next_gap(mean_gap: float, stream: Bits, gaps: Ints, used: int) -> int:
 def _skip(
     arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints, gaps: Ints, used: int
 ) -> tuple[int, int]:
-    """As `_flip`, by geometric jumps that are carried from node to node. Also gives gaps `used`."""
+    """As `flip_arcs`, by geometric jumps that are carried from node to node. Also gives gaps `used`."""
     offsets, mean_gap = arcs.offsets, arcs.mean_gap
     count, gap = 0, _next_gap(mean_gap, stream, gaps, used)
     for node in frontier:
@@ -102,7 +102,7 @@ def _spread(
         if arcs.mean_gap:
             count, used = _skip(arcs, stream, queue[head:tail], found, gaps, used)
         else:
-            count = _flip(arcs, stream, queue[head:tail], found)
+            count = flip_arcs(arcs, stream, queue[head:tail], found)
         head, at = tail, 0
         while at < count:
             word = found[np.uint64(at)]

@@ -78,6 +78,10 @@ class Engine(ABC):
 
     step = 1  # blocks of runs must start at a multiple of this
     is_random = True
+    effort = (
+        1.0,
+        0.0,
+    )  # of a run, roughly in nanoseconds: per arc that it meets, and per node of all
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

@@ -83,7 +83,7 @@ def _classes(net: Contacts, leave: Floats, total: Floats) -> tuple[Ints, Floats]
     smallest = min([*leave[leave > 0], *total[pushers][total[pushers] > 0] * lightest], default=1)
     degree = max(int(degrees.max()), int(np.diff(net.in_offsets).max()))
     largest = max(leave.max() + 2 * reach.max() * heaviest * degree, smallest)
-    if not 1e-200 < smallest or not largest < smallest * 2.0**_MOST_CLASSES:
+    if not smallest > 1e-200 or not largest < smallest * 2.0**_MOST_CLASSES:
         raise InputError(
             f"Rates times weights run from {smallest:g} to {largest:g}, which is too wide a range. "
             "Set the negligible ones to 0."
@@ -101,6 +101,8 @@ def _classes(net: Contacts, leave: Floats, total: Floats) -> tuple[Ints, Floats]
 
 
 class EpidemicEngine(Engine):
+    effort = (20, 0)
+
     def __init__(self, setup: Setup, model: Compartmental) -> None:
         super().__init__(setup)
         net = setup.net
@@ -110,7 +112,11 @@ class EpidemicEngine(Engine):
         self.rules = net.prepared(model, lambda: _rules(self.net, model))
         self.start: tuple[Ints, Ints] = setup.nodes.view(np.uint32), setup.states
         if self.rules.leave[0] or self.rules.reach[0]:
-            self.start = np.arange(net.n_nodes, dtype=np.uint32), setup.dense()
+            nodes = np.delete(
+                np.arange(net.n_nodes, dtype=np.uint32),
+                [] if setup.removed is None else setup.removed,
+            )
+            self.start = nodes, setup.dense()[nodes]
 
     def _chunks(self, key: np.uint64, first: int, tally: Tally) -> Iterator[tuple[Ints, Floats]]:
         n, classes = self.setup.net.n_nodes, len(self.rules.bounds)

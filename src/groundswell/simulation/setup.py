@@ -30,6 +30,7 @@ class Setup:
     until: float = math.inf
     times: Floats | None = None
     past: Timeline | None = None  # the log that the run continues
+    removed: Ints | None = None  # nodes that have no edges left, and do nothing by themselves
 
     @property
     def is_active(self) -> Flags:
@@ -57,12 +58,13 @@ class Setup:
 
     def seeded(self, seeds: Ints) -> "Setup":
         """With more seeds."""
-        seeds = np.union1d(self.seeds, seeds).astype(np.int32)
-        nodes = np.union1d(self.nodes, seeds).astype(np.int32)
-        states = np.full(len(nodes), self.model.states.index(self.model.active[0]), np.uint8)
-        others = ~np.isin(self.nodes, seeds) if len(self.nodes) else slice(0)
-        states[np.searchsorted(nodes, self.nodes[others])] = self.states[others]
-        return replace(self, nodes=nodes, states=states, seeds=seeds)
+        state = np.full(len(seeds), self.model.states.index(self.model.active[0]), np.uint8)
+        nodes, first = np.unique(np.append(seeds, self.nodes).astype(np.int32), return_index=True)
+        seeds = nodes if not len(self.nodes) else np.union1d(self.seeds, seeds).astype(np.int32)
+        return replace(self, nodes=nodes, states=np.append(state, self.states)[first], seeds=seeds)
+
+    def without(self, nodes: Ints) -> "Setup":
+        return replace(self, net=self.net.isolating(nodes), removed=nodes)
 
 
 def set_up(

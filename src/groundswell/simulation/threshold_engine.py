@@ -49,6 +49,8 @@ def _with_eager(missing: Any) -> tuple[Any, Ints]:
 
 
 class ThresholdEngine(Engine):
+    effort = (3, 50)
+
     def __init__(self, setup: Setup, model: Threshold) -> None:
         super().__init__(setup)
         self.model, self.is_random = model, is_distribution(model.level)

@@ -1,0 +1,201 @@
+"""Reverse-reachable sets: who could have reached a random node, over one draw of the live arcs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from groundswell.runtime.arrays import Bits, Flags, Floats, Ints
+from groundswell.runtime.draw_kernels import below, draw, exponential, uniform
+from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.lane_kernels import prefetch
+
+GROUP = 64  # sets grown together, so that their cache misses overlap
+_AHEAD, _BATCH = 8, 64
+_ONE = np.uint64(1)
+
+
+class Sources(NamedTuple):
+    """Each node's incoming arcs, likeliest first. Indices are unsigned."""
+
+    offsets: Ints
+    tails: Ints
+    chances: Floats  # by arc; empty when the arcs into each node are alike. For LT, running sums
+    mean_gaps: Floats  # by arc, or else by node: the mean number of dead arcs before a live one
+    one_arc: bool  # linear threshold: at most one arc is live
+
+
+@inline
+def _pick_one(sources: Sources, node: int, drawn: float, found: Ints, count: int) -> int:
+    low, end = np.int64(sources.offsets[node]), np.int64(sources.offsets[node + np.uint32(1)])
+    high = end if len(sources.chances) else low
+    low += 0 if len(sources.chances) else np.int64(drawn * (end - low))
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (low, middle) if sources.chances[middle] > drawn else (middle + 1, high)
+    found[np.uint64(count)] = low
+    return count + int(low < end)
+
+
+@inline
+def _skip_along(
+    sources: Sources, node: int, stream: Bits, waits: Floats, used: int, found: Ints, count: int
+) -> tuple[int, int]:
+    """Jump at the chance of the next arc, and thin to that of the arc hit (Guo et al. 2020)."""
+    arc, end = np.int64(sources.offsets[node]), np.int64(sources.offsets[node + np.uint32(1)])
+    unequal = len(sources.chances) > 0
+    while arc < end:
+        if used % _BATCH == 0:
+            for at in range(_BATCH):
+                waits[at] = exponential(stream, used + at)
+        mean_gap = sources.mean_gaps[np.uint64(arc if unequal else node)]
+        hit = arc + np.int64(waits[np.uint64(used % _BATCH)] * mean_gap)
+        used += 1
+        if hit >= end:
+            break
+        found[np.uint64(count)] = hit
+        prefetch(sources.tails, hit)
+        count += not unequal or uniform(stream, -used) * sources.chances[arc] < sources.chances[hit]
+        arc = hit + 1
+    return count, used
+
+
+@inline
+def _grow_group(
+    sources: Sources,
+    stream: Bits,
+    rounds: int,
+    taken: Flags,
+    seen: Ints,
+    nodes: Ints,
+    lanes: Ints,
+    scratch: Ints,
+    waits: Floats,
+) -> tuple[int, Bits]:
+    """Grow the sets of the first nodes. Gives the number of entries, and the sets that met a taken node."""
+    found, owners = scratch[0], scratch[1]
+    head, tail, used, depth, met = 0, GROUP, 0, 0, np.uint64(0)
+    level_end = tail
+    while head < tail and depth < rounds:
+        count = 0
+        while head < level_end and count < _BATCH * 8:
+            node, lane, before = nodes[head], lanes[head], count
+            prefetch(sources.offsets, nodes[min(head + _AHEAD, tail - 1)])
+            head += 1
+            met |= np.uint64(taken[node]) << np.uint64(lane)
+            if met >> np.uint64(lane) & _ONE:
+                continue
+            if sources.one_arc:
+                count = _pick_one(sources, node, uniform(stream, head), found, count)
+                prefetch(sources.tails, found[before])
+                owners[before] = lane
+            else:
+                count, used = _skip_along(sources, node, stream, waits, used, found, count)
+                owners[before] = owners[before + 1] = owners[before + 2] = lane
+                for at in range(before + 3, count):
+                    owners[at] = lane
+        for at in range(count):
+            node, bit = sources.tails[np.uint64(found[at])], _ONE << np.uint64(owners[at])
+            nodes[np.uint64(tail)], lanes[np.uint64(tail)] = node, owners[at]
+            prefetch(sources.mean_gaps, node)
+            tail += not seen[node] & bit
+            seen[node] |= bit
+        if head == level_end:
+            level_end, depth = tail, depth + 1
+    for at in range(head, tail):
+        met |= np.uint64(taken[nodes[at]]) << np.uint64(lanes[at])
+    return tail, met
+
+
+@kernel
+def sample_sets(
+    sources: Sources,
+    taken: Flags,
+    rounds: int,
+    key: Bits,
+    first: int,
+    count: int,
+    nodes: Ints,
+    lanes: Ints,
+) -> tuple[Ints, Ints]:
+    """The sizes of the sets and their members, end to end. A set that meets a taken node is empty.
+
+    `nodes` and `lanes` are room for one group: a place for every node in every set.
+    """
+    n = len(taken)
+    sizes, members, filled = np.zeros(count, np.int32), np.empty(16 * count, np.uint32), 0
+    seen, places, waits = np.zeros(n, np.uint64), np.empty(GROUP, np.int64), np.empty(_BATCH)
+    scratch = np.empty((2, n + 9 * _BATCH), np.uint32)
+    for row in range(0, count, GROUP):
+        stream, own = draw(key, first + row), sizes[row : row + GROUP]
+        for lane in range(GROUP):
+            nodes[lane], lanes[lane] = below(draw(stream, 0), lane, n), lane
+            seen[nodes[lane]] |= _ONE << np.uint64(lane)
+        entries, met = _grow_group(
+            sources, draw(stream, 1), rounds, taken, seen, nodes, lanes, scratch, waits
+        )
+        if filled + entries >= len(members):
+            members = np.concatenate((members[:filled], np.empty(filled + 2 * entries, np.uint32)))
+        for at in range(entries):
+            own[lanes[at]] += 1
+            seen[nodes[at]] = 0
+        for lane in range(GROUP):
+            own[lane] *= not met >> np.uint64(lane) & _ONE
+            places[lane] = filled
+            filled += own[lane]
+        for at in range(entries):
+            if own[lanes[at]]:
+                members[np.uint64(places[lanes[at]])] = nodes[at]
+                places[lanes[at]] += 1
+    return sizes, members[:filled]
+
+
+@kernel
+def cover(offsets: Ints, members: Ints, ranked: Ints, counts: Ints, k: int) -> tuple[Ints, Ints]:
+    """Greedily choose `k` of the nodes `ranked` by their `counts` of sets. Also gives the counts left."""
+    # Only the ranked are indexed, which is a small part of all entries.
+    ends, total = np.full(len(counts), -1, np.int64), 0
+    for node in ranked:
+        ends[node], total = total + 1, total + counts[node]
+    sets = np.empty(total + 1, np.uint32)
+    for index in range(len(offsets) - 1):
+        for node in members[offsets[index] : offsets[index + 1]]:
+            place = ends[node]
+            sets[np.uint64(max(place, 0))] = index
+            ends[node] = place + (place > 0)
+    left, covered, chosen = counts.copy(), np.zeros(len(offsets), np.bool_), np.empty(k, np.int32)
+    for turn in range(k):
+        best = ranked[0]
+        for node in ranked:
+            if counts[node] <= left[best]:
+                break
+            best = node if left[node] > left[best] else best
+        chosen[turn] = best
+        for index in sets[ends[best] - counts[best] : ends[best]]:
+            if not covered[index]:
+                covered[index] = True
+                for node in members[offsets[index] : offsets[index + 1]]:
+                    left[node] -= 1
+        left[best] = -1
+    return chosen, left
+
+
+@kernel
+def count_members(members: Ints, counts: Ints) -> None:
+    for node in members:
+        counts[node] += 1
+
+
+@kernel
+def first_covers(offsets: Ints, members: Ints, chosen: Ints, n: int) -> Ints:
+    """For each of `chosen`, the sets that it is the first to cover."""
+    turns, gains = np.full(n, len(chosen), np.uint32), np.zeros(len(chosen) + 1, np.int64)
+    turns[chosen] = np.arange(len(chosen))
+    earliest, owner = np.full(len(offsets), len(chosen), np.uint32), 0
+    for at in range(len(members)):
+        if turns[members[at]] < len(chosen):
+            while offsets[owner + 1] <= at:
+                owner += 1
+            earliest[owner] = min(earliest[owner], turns[members[at]])
+    for turn in earliest:
+        gains[turn] += 1
+    return gains[:-1]

@@ -1,0 +1,105 @@
+import os
+import signal
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+
+import pytest
+from distributed import Client, LocalCluster
+
+import groundswell as gs
+from groundswell.runtime import executors
+
+NET = gs.preferential_attachment(2000, m=3, rng=1)
+LOG = gs.simulate(NET, gs.Adoption("simple", 0.05, background=0.01), until=8, rng=1).events
+
+
+def everything(**where):
+    cascade, options = gs.IndependentCascade(0.1), {"rng": 1, **where}
+    results = [
+        gs.ensemble(NET, gs.IndependentCascade(0.4), seeds=[0], runs=5000, **options).frame,
+        gs.ensemble(NET, gs.SIR(0.3, 1), seeds=[0], runs=300, times=[1, 2], **options).bands,
+        gs.sweep(
+            NET, [cascade, gs.Threshold(0.2), gs.LinearThreshold()], seeds=[0], **options
+        ).frame,
+        gs.activation_thresholds(NET, LOG, shuffles=30, **options).null,
+        gs.forecast(NET, LOG, horizon=2, runs=100, **options).frame,
+        gs.choose_seeds(NET, cascade, k=3, **options).frame,
+        gs.choose_seeds(NET, gs.Threshold(0.3), k=2, **options).frame,
+        gs.choose_blocks(NET, cascade, seeds=[5], k=2, **options).frame,
+    ]
+    return [frame.rows() for frame in results]
+
+
+def long_job(**where):
+    return gs.ensemble(
+        NET, gs.SIR(0.5, 1), seeds=range(9), runs=4000, rng=1, **where
+    ).sizes.tolist()
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return everything(threads=1), long_job(threads=1)
+
+
+def killing(process):
+    timer = threading.Timer(0.4, os.kill, [process, signal.SIGKILL])
+    timer.start()
+    return timer
+
+
+def test_threads(expected):
+    with ThreadPoolExecutor(3) as pool:
+        assert everything(threads=2) == everything(executor=pool) == expected[0]
+
+
+def test_a_process_pool_even_when_a_worker_is_killed(expected):
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        assert everything(executor=pool) == expected[0]
+        killing(pool.submit(os.getpid).result())
+        with pytest.warns(UserWarning, match="lost its workers"):
+            assert long_job(executor=pool) == expected[1]
+
+
+def test_dask_even_when_a_worker_is_killed(expected):
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        Client(cluster) as client,
+    ):
+        assert everything(executor=client) == expected[0]
+        timer = killing(min(client.run(os.getpid).values()))
+        assert long_job(executor=client) == expected[1]
+        assert not timer.is_alive()
+
+
+class Remote:
+    """An executor whose one worker cannot see our files."""
+
+    parcels = 0
+
+    def submit(self, work, name, parcel, *arguments):
+        self.parcels += parcel is not None
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(work, f"{name} elsewhere", parcel, *arguments)
+
+
+def test_the_network_travels_once(expected):
+    remote = Remote()
+    assert long_job(executor=remote) == expected[1]
+    assert remote.parcels == 1
+    executors._held.clear()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_an_interrupt_ends_a_long_job(threads):
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    long_job(threads=1)
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    with pytest.raises(KeyboardInterrupt):
+        gs.ensemble(NET, gs.SIR(0.5, 1), seeds=range(9), runs=10**7, threads=threads)
+    signal.signal(signal.SIGALRM, previous)
