@@ -83,7 +83,7 @@ def test_complex_contagion_needs_seeds_with_common_neighbours():
     ("model", "until"),
     [
         (gs.SIS(0.5, 1), 3),
-        (gs.Bilingual(2, 1, 1.5), None),
+        (gs.Bilingual(1.2, 1, 1.1), None),
         (gs.Adoption("fractional", 1, background=0.01), 2),
     ],
 )

@@ -60,6 +60,12 @@ class Arcs:
     def among(self, nodes: Flags) -> "Arcs":
         return self.where(np.repeat(nodes, self.degrees) & nodes[self.heads])
 
+    def inside(self, parts: Ints) -> "Arcs":
+        """The arcs whose ends lie in the same part, without weights."""
+        return Arcs(self.offsets, self.heads).where(
+            np.repeat(parts, self.degrees) == parts[self.heads]
+        )
+
     def pattern(self) -> Any:
         """The adjacency matrix, without weights."""
         return Arcs(self.offsets, self.heads).to_scipy()

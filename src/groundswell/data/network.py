@@ -21,7 +21,7 @@ from groundswell.tables.source import Source
 from groundswell.tables.table import Column, as_table
 
 T = TypeVar("T")
-_MOST_PREPARED = 8
+_MOST_PREPARED = 12
 
 
 class Network:
@@ -194,7 +194,11 @@ class Network:
         """The same nodes, with every edge running both ways. Weights are left behind."""
         if not self.directed:
             return self
-        return Network(self.labels, _both_ways(self.n_nodes, self.arcs.keys()), directed=False)
+
+        def build() -> Network:
+            return Network(self.labels, _both_ways(self.n_nodes, self.arcs.keys()), directed=False)
+
+        return self.prepared("undirected", build)
 
     def reversed(self) -> Network:
         """With every edge turned around."""

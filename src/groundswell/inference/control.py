@@ -16,13 +16,6 @@ from groundswell.measure.histories import histories
 from groundswell.runtime.arrays import Floats, Ints, starts_of_runs
 
 
-def inside(arcs: Arcs, groups: Ints) -> Arcs:
-    """The arcs within groups. Someone put in the wrong community is exposed early along the others."""
-    return Arcs(arcs.offsets, arcs.heads).where(
-        np.repeat(groups, arcs.degrees) == groups[arcs.heads]
-    )
-
-
 def exposure_score(
     cohort: Cohort, arcs: Arcs, groups: Ints, readiness: Floats, memory: float
 ) -> float:

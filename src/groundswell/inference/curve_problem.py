@@ -61,6 +61,16 @@ class CurveProblem:
         # Head counts that the caller left open are fitted, except those that affect nobody.
         acting = {state for t in template.transitions for state in t[:2]} | set(template.active)
         self._free = [s for s in states[1:] if s in acting and initial is None]
+        # A running total starts with earlier cases, who have moved on to a state that affects nobody.
+        after = template.leads_to[np.isin(states, template.active)].any(axis=0)
+        spent = [
+            state
+            for state, later in zip(states, after, strict=True)
+            if later and state not in acting
+        ]
+        earlier = spent[:1] if series.kind == "cumulative" and initial is None else []
+        self._counted = np.isin(states, [*template.active, *earlier])
+        self._free += earlier
         self._free += (
             [states[0]] if self.population is None and states[0] not in self._given else []
         )

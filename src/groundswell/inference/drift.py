@@ -13,7 +13,7 @@ GRID = np.linspace(-7, 5, 161)  # log rates, relative to the rate's mean over th
 
 # (the size of a step, how much of the distance from the usual level is kept, prior weight)
 _HABITS = [
-    (0.0, 1.0, 8.0),
+    (0.0, 1.0, 20.0),
     *((step, 1.0, 0.5) for step in (0.05, 0.1, 0.2, 0.4, 0.8)),
     *((step, kept, 0.3) for step in (0.2, 0.5, 1.0) for kept in (0.0, 0.7)),
 ]

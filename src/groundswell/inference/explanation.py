@@ -17,7 +17,7 @@ from groundswell.data.node_values import NodeValues
 from groundswell.data.result import Result, provenance
 from groundswell.data.timeline import Timeline, timeline
 from groundswell.inference.cohort import Cohort
-from groundswell.inference.control import exposure_score, inside
+from groundswell.inference.control import exposure_score
 from groundswell.inference.hazards import Fitted, Fitter, Validated, gain
 from groundswell.models.adoption import MECHANISMS, Adoption, Background, Mechanism
 from groundswell.plots import style
@@ -119,9 +119,10 @@ class _Evidence:
         memory = max(2 * (self.best_peer.fitted.shape.fade or math.inf), 1.5 * cohort.step)
         if not self.detected:
             return exposure_score(cohort, net.arcs, self.communities, readiness, memory)
-        partitions = self.communities, communities_of(net, _FINER)
+        # Only arcs inside count: someone put in the wrong community is exposed early along the others.
+        partitions = self.communities, communities_of(net, _FINER, self.communities)
         return min(
-            exposure_score(cohort, inside(net.arcs, p), p, readiness, memory) for p in partitions
+            exposure_score(cohort, net.arcs.inside(p), p, readiness, memory) for p in partitions
         )
 
     @cached_property

@@ -19,6 +19,7 @@ from groundswell.simulation.adoption_kernels import Hazards, adopt
 
 _MOST_SHAPES, _PLAUSIBLE = 5, 4.0  # in log-likelihood below the best
 _RATE_STEPS = np.linspace(-4, 4, 17)  # standard errors
+_SWITCH = 0.25  # a community's chance, in each period, of taking up another stretch of the past
 _MOST_POINTS, _MOST_FUTURE_PERIODS = 60, 200
 
 
@@ -36,7 +37,7 @@ def network_futures(why: Explanation, ahead: Floats, runs: int, rng: int, worker
         if f.shape.mechanism == why.verdict and f.score > best.score - _PLAUSIBLE
     ]
     shapes = [f.shape for f in sorted(close, key=lambda f: (-f.score, str(f.shape)))[:_MOST_SHAPES]]
-    past, factors = _Past.of(cohort, why.fitted, periods)
+    past = _Past.of(cohort, why.fitted, periods)
     options = [
         (shape, *option)
         for shape in shapes
@@ -56,8 +57,8 @@ def network_futures(why: Explanation, ahead: Floats, runs: int, rng: int, worker
             *peer_terms(line.net, shape.mechanism, shape.threshold),
             shape.fade or math.inf,
             cohort.step,
-            np.zeros(line.net.n_nodes, np.int32),
-            factors,
+            cohort.community,
+            past.mean * why.fitted.fit.degree[cohort.degree],
             blank,
             blank,
         )
@@ -68,6 +69,7 @@ def network_futures(why: Explanation, ahead: Floats, runs: int, rng: int, worker
         drawn,
         np.arange(steps) * length,
         levels,
+        past,
         line.activations.node,
         line.activations.time - line.end,
         ahead,
@@ -81,6 +83,7 @@ class _Future:
     drawn: list[tuple[Hazards, float]]
     starts: Floats
     levels: Floats
+    past: "_Past"
     active: Ints
     since: Floats
     ahead: Floats
@@ -88,7 +91,10 @@ class _Future:
 
     def __call__(self, run: int) -> Ints:
         (hazards, rate), ahead = self.drawn[run], self.ahead * (1 + 1e-12)
-        edges, cumulative = accumulated(self.starts, self.levels[run : run + 1], ahead[-1])
+        standings = self.past.draw_standings(
+            len(self.starts), generator_for(self.rng, "standings", run)
+        )
+        edges, cumulative = accumulated(self.starts, standings * self.levels[run], ahead[-1])
         hazards = hazards._replace(peer=hazards.peer * rate, edges=edges, cumulative=cumulative)
         times = adopt(
             hazards, self.active, self.since, ahead[-1], key_for(self.rng, "future"), run
@@ -112,24 +118,52 @@ class _Past:
     period: Ints  # of each explained adoption
     background: Floats  # at each explained adoption
     at_risk: Floats  # by period: the background summed over everyone's time at risk
+    mean: float  # the level that the backgrounds above assume
+    lasting: Floats  # by community: its factor over the whole log
+    local: Floats  # by period and community: how it stood against that
+    presence: Floats  # by period and community: its share of all time at risk
 
     @classmethod
-    def of(cls, cohort: Cohort, fitted: Fitted, periods: Floats) -> tuple["_Past", Floats]:
-        """Also gives each node's background at the end."""
-        fit, line = fitted.fit, cohort.line
-        recent = np.flatnonzero(np.diff(cohort.edges[0]) > 0)[-3:]
-        lasting = fit.community[cohort.community] * fit.degree[cohort.degree]
-        even = replace(cohort, edges=periods[None])
-        # How each community stood against the others in each of the new periods
-        middles = (periods[1:] + periods[:-1]) / 2
-        local = fit.local[np.searchsorted(cohort.edges[0, 1:-1], middles)]
-        weights = (local * fit.community)[:, :, None] * fit.degree
-        at_risk = (even.at_risk(np.ones(line.net.n_nodes, bool)) * weights).sum(axis=(1, 2))
-        mean = ((1 - fitted.share) * len(cohort.adopters) + 0.5) / max(at_risk.sum(), 1e-300)
-        past = cls(
-            cohort.step, even.cells[:, 0], mean * weights[tuple(even.cells.T)], mean * at_risk
+    def of(cls, cohort: Cohort, fitted: Fitted, periods: Floats) -> "_Past":
+        fit, even = fitted.fit, replace(cohort, edges=periods[None])
+        local = fit.local[np.searchsorted(cohort.edges[0, 1:-1], (periods[1:] + periods[:-1]) / 2)]
+        presence = even.at_risk(np.ones(len(cohort.community), bool)) @ fit.degree + 1e-100
+        at_risk = (presence * local) @ fit.community
+        mean = ((1 - fitted.share) * len(cohort.adopters) + 0.5) / at_risk.sum()
+        period, community, degree = even.cells.T
+        background = mean * local[period, community] * fit.community[community] * fit.degree[degree]
+        return cls(
+            cohort.step,
+            period,
+            background,
+            mean * at_risk,
+            mean,
+            fit.community,
+            local,
+            presence / presence.sum(),
         )
-        return past, mean * lasting * fit.local[recent].mean(axis=0)[cohort.community]
+
+    def draw_standings(self, steps: int, random: np.random.Generator) -> Floats:
+        """By community and future period: its background against the others'.
+
+        Each keeps its last standing for a while, and then relives stretches of the past of any
+        community. In half of the futures, its lasting factor goes too: a quiet community may simply
+        not have had its turn.
+        """
+        (periods, count), keeps = self.local.shape, random.random() < 0.5
+        donors = np.divmod(
+            random.choice(self.local.size, (count, steps), p=self.presence.ravel()), count
+        )
+        switches = np.where(random.random((count, steps)) < _SWITCH, np.arange(steps), -1)
+        latest, own = np.maximum.accumulate(switches, axis=1), np.arange(count)[:, None]
+        period = np.where(
+            latest < 0, periods - 1, donors[0][own, latest] + np.arange(steps) - latest
+        )
+        community = np.where(latest < 0, own, donors[1][own, latest])
+        return np.asarray(
+            self.local[period.clip(max=periods - 1), community]
+            * self.lasting[own if keeps else community]
+        )
 
     def likelihoods(self, fitter: Fitter, shape: Shape, share: float) -> list[tuple[float, Floats]]:
         """Peer rates that the log allows, each with its log-likelihood by period and background level."""

@@ -1,39 +1,60 @@
-"""Communities, by the Louvain method. Direction and weights are ignored."""
+"""Communities, by the Louvain method with refinement. Direction and weights are ignored.
+
+Plain Louvain freezes its early mistakes, and each node in the wrong community looks like evidence
+of influence. So on the way back from the coarsest level, nodes may move again at every level.
+"""
 
 import numpy as np
 import polars as pl
 
+from groundswell.data.arcs import Arcs, in_order, pack
 from groundswell.data.network import Network, check_network
 from groundswell.errors import check_positive
-from groundswell.runtime.arrays import Ints
+from groundswell.runtime.arrays import Floats, Ints, starts_of_runs
+from groundswell.runtime.streams import generator_for
+from groundswell.structure.community_kernels import move_nodes
 from groundswell.structure.components import by_size
 
-_LARGE = 200_000  # arcs, from which small gains in modularity are not worth their time
+
+def _merged(arcs: Arcs, parts: Ints) -> Arcs:
+    """The weighted network between the parts."""
+    keys, weights = in_order(pack(np.repeat(parts, arcs.degrees), parts[arcs.heads]), arcs.weights)
+    starts = np.flatnonzero(starts_of_runs(keys))
+    totals = (
+        np.diff(starts, append=len(keys)).astype(float)
+        if weights is None
+        else np.add.reduceat(weights, starts)
+    )
+    return Arcs.from_keys(int(parts.max()) + 1, keys[starts], totals)
 
 
-def communities_of(net: Network, resolution: float = 1) -> Ints:
-    """Each node's community. The largest is 0."""
+def _louvain(arcs: Arcs, volumes: Floats, price: float) -> Ints:
+    order = generator_for(0, "communities").permutation(arcs.n_nodes).astype(np.int32)
+    weights = np.empty(0) if arcs.weights is None else arcs.weights
+
+    def improved(parts: Ints) -> Ints:
+        move_nodes(arcs.offsets, arcs.heads.view(np.uint32), weights, volumes, price, parts, order)
+        return by_size(parts)
+
+    parts = improved(np.arange(arcs.n_nodes, dtype=np.int32))
+    if parts.max() + 1 == arcs.n_nodes:
+        return parts
+    return improved(_louvain(_merged(arcs, parts), np.bincount(parts, volumes), price)[parts])
+
+
+def communities_of(net: Network, resolution: float = 1, within: Ints | None = None) -> Ints:
+    """Each node's community, the largest being 0. With `within`, each lies inside one of those parts."""
 
     def detect() -> Ints:
-        from scipy.sparse import csr_matrix
-        from sknetwork.clustering import Louvain
-
         arcs = net.undirected().arcs
-        if not len(arcs.heads):
+        used = Arcs(arcs.offsets, arcs.heads) if within is None else arcs.inside(within)
+        if not len(used.heads):
             return np.arange(net.n_nodes, dtype=np.int32)
-        tolerance = 1e-3 if len(arcs.heads) < _LARGE else 2e-2
-        method = Louvain(
-            resolution,
-            "newman",
-            tolerance,
-            tolerance,
-            return_probs=False,
-            return_aggregate=False,
-            sort_clusters=False,
-        )
-        return by_size(method.fit_predict(csr_matrix(arcs.pattern())))
+        return _louvain(used, arcs.degrees.astype(float), resolution / len(arcs.heads))
 
-    return net.prepared(("communities", resolution), detect)
+    return net.prepared(
+        ("communities", resolution, within is None or hash(within.tobytes())), detect
+    )
 
 
 def communities(net: Network, *, resolution: float = 1) -> pl.DataFrame:

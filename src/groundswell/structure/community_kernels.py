@@ -1,0 +1,52 @@
+"""Moving single nodes between communities while that raises modularity."""
+
+import numpy as np
+
+from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.kernel import kernel
+from groundswell.runtime.lane_kernels import prefetch
+
+_MOST_PASSES = 8  # over all nodes; where there are no real communities, moves would never dry up
+
+
+@kernel
+def move_nodes(
+    offsets: Ints,
+    heads: Ints,
+    weights: Floats,
+    volumes: Floats,
+    price: float,
+    parts: Ints,
+    order: Ints,
+) -> None:
+    """Improve `parts` in place. `price` is the resolution over the total volume.
+
+    Nodes wait in a queue, which starts in `order`; after a move, the neighbours left behind rejoin it.
+    """
+    n = len(parts)
+    totals, pull, near = np.zeros(n), np.zeros(n), np.empty(n + 1, np.int32)
+    for node in range(n):
+        totals[parts[node]] += volumes[node]
+    queue, waiting, head, tail = np.append(order, order[:1]), np.ones(n, np.bool_), 0, n
+    for _ in range(_MOST_PASSES * n):
+        if head == tail:
+            break
+        node, head = queue[head], head + 1 if head < n else 0
+        prefetch(offsets, queue[min(head + 8, n)])
+        prefetch(heads, offsets[queue[min(head + 4, n)]])
+        waiting[node], own, count = False, parts[node], 0
+        totals[own] -= volumes[node]
+        for arc in range(offsets[node], offsets[node + 1]):
+            part = np.uint32(parts[heads[arc]])
+            near[count] = part
+            count += pull[part] == 0
+            pull[part] += (weights[arc] if len(weights) else 1.0) * (heads[arc] != node) + 1e-300
+        best, best_gain = own, pull[own] - price * volumes[node] * totals[own] + 1e-9
+        for part in near[:count]:
+            gain, pull[part] = pull[part] - price * volumes[node] * totals[part], 0
+            best, best_gain = (part, gain) if gain > best_gain else (best, best_gain)
+        parts[node] = best
+        totals[best] += volumes[node]
+        for other in heads[offsets[node] : offsets[node + 1] * (best != own)]:
+            if not waiting[other] and parts[other] != best:
+                waiting[other], queue[tail], tail = True, other, tail + 1 if tail < n else 0
