@@ -107,13 +107,12 @@ class Clock:
             )
         return check_positive(name, seconds)
 
-    def describe(self, duration: float) -> str:
+    def describe(self, duration: float, digits: int = 3) -> str:
         """A duration in words."""
-        if not self.in_seconds:
-            return f"{duration:,.4g} time {'unit' if duration == 1 else 'units'}"
-        unit = next((u for u, size in _UNITS.items() if duration >= size and u != "week"), "second")
-        amount = float(f"{duration / _UNITS[unit]:.3g}")
-        return f"{amount:,g} {unit}{'' if amount == 1 else 's'}"
+        units = [unit for unit, size in _UNITS.items() if duration >= size and unit != "week"]
+        unit = [*units, "second"][0] if self.in_seconds else "time unit"
+        amount = float(f"{duration / _UNITS.get(unit, 1):.{digits}g}")
+        return f"{amount:,.10g} {unit}{'' if amount == 1 else 's'}"
 
     def describe_moment(self, number: float) -> str:
         moment = self.for_people([number])[0]
@@ -125,7 +124,7 @@ class Clock:
         """The next round duration that is strictly longer."""
         if self.in_seconds and 1 <= duration < 30 * 86_400:
             steps = {1: (2, 5, 10, 30), 60: (1, 2, 5, 10, 30), 3_600: (1, 2, 6, 12)}
-            steps[86_400] = (1, 2, 7, 14, 30)
+            steps[86_400] = (1, 2, 3, 5, 7, 14, 30)
             return float(min(u * k for u in steps for k in steps[u] if u * k > duration))
         unit = 86_400 if self.in_seconds and duration >= 1 else 1
         power = 10.0 ** math.floor(math.log10(duration / unit))

@@ -30,8 +30,17 @@ class Estimate(NamedTuple):
         return self.value
 
     def __format__(self, spec: str) -> str:
+        return self.of("", spec)
+
+    def of(self, words: str, spec: str = "") -> str:
+        """The value, then `words`, then the interval if there is one."""
         value, low, high = (format(x, spec) if spec else figure(x) for x in self)
-        return value if math.isnan(self.low) else f"{value} (95% interval {low} to {high})"
+        text = f"{value} {words}".rstrip()
+        return (
+            text
+            if math.isnan(self.low) or self.low == self.high
+            else f"{text} (95% interval {low} to {high})"
+        )
 
 
 def figure(value: float) -> str:

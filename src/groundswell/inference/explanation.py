@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ from groundswell.data.network import Network, check_network
 from groundswell.data.node_values import NodeValues
 from groundswell.data.result import Result, provenance
 from groundswell.data.timeline import Timeline, timeline
-from groundswell.inference.cohort import Cohort
+from groundswell.inference.cohort import Cohort, degree_classes
 from groundswell.inference.control import exposure_score
 from groundswell.inference.hazards import Fitted, Fitter, Validated, gain
 from groundswell.models.adoption import MECHANISMS, Adoption, Background, Mechanism
@@ -129,15 +129,16 @@ class _Evidence:
     def fits_better_reversed(self) -> bool:
         if not self.fitter.net.directed or self.is_thin:
             return False
-        fitter = Fitter(self.fitter.cohort, self.fitter.net.reversed())
-        rough = max((fitter.search(name)[-1] for name in MECHANISMS[1:]), key=lambda fit: fit.score)
-        if rough.score < self.best_peer.fitted.score + _FAR_BETTER:
+        # The reversed edges get a background of their own degrees, or popularity would pass for them.
+        net = self.fitter.net.reversed()
+        fitter = Fitter(replace(self.fitter.cohort, degree=degree_classes(net.in_degrees)), net)
+        none, *others = (fitter.search(name)[-1] for name in MECHANISMS)
+        rough = max(others, key=lambda fit: fit.score)
+        ours = max(gain(self.best_peer, self.fits["spontaneous"])[0], 0)
+        if rough.score - none.score < ours + _FAR_BETTER:
             return False
-        turned = fitter.validate(rough, self.folds)
-        return all(
-            _is_clear(turned, fit, _FAR_BETTER)
-            for fit in (self.best_peer, self.fits["spontaneous"])
-        )
+        theirs, stderr = gain(fitter.validate(rough, self.folds), fitter.validate(none, self.folds))
+        return theirs > ours + max(CLEAR * stderr, _FAR_BETTER)
 
 
 class Explanation(Result):
@@ -244,15 +245,13 @@ class Explanation(Result):
             "threshold": f"the chance of joining jumps once {threshold or 0:.0%} of the neighbours have",
         }[self.verdict]
         fading = (
-            f", and this fades over about {self._line.log.clock.describe(float(f'{fade:.2g}'))}"
-            if fade
-            else ""
+            f", and this fades over about {self._line.log.clock.describe(fade, 2)}" if fade else ""
         )
         rivals = " or the ".join(self.rivals)
         doubt = f" The data cannot tell this apart from the {rivals} pattern." if rivals else ""
         return (
             f"People adopted after their peers did, in the {self.verdict} pattern: {pattern}{fading}."
-            f"{doubt} {self.share:.0%} of adoptions are associated with peers."
+            f"{doubt} {self.share.of('of adoptions are associated with peers', '.0%')}."
         )
 
     def summary(self) -> str:

@@ -108,7 +108,8 @@ class Forecast(Result):
     ) -> None:
         self._line, self.moments, self.level, self.explanation = line, line.end + ahead, level, why
         self.match, self.provenance, self.so_far = line.match, origin, len(line.activations)
-        self.basis = "fitted curves" if why is None else f"the {why.verdict} mechanism"
+        self.basis = "fitted curves" if why is None else f"the {why.verdict} pattern"
+        self.basis = self.basis.replace("spontaneous pattern", "background rate alone")
         tail, totals = (1 - level) / 2, self.so_far + further
         low, median, high = np.quantile(
             totals, [tail, 0.5, 1 - tail], axis=0, method="inverted_cdf"

@@ -157,7 +157,7 @@ class Plan(Result):
         best = self.comparison.slice(1, 3).sort("gain").row(-1, named=True)
         return (
             f"{verb} {'this node' if len(self.nodes) == 1 else f'these {len(self.nodes):,} nodes'} gives "
-            f"{self.gain} {way} adopters than doing nothing, and a spread of {figure(self.spread)}. The "
+            f"{self.gain.of(f'{way} adopters than doing nothing')}, and a spread of {figure(self.spread)}. The "
             f"best simple rule, {best['choice']}, gives {figure(best['gain'])} {way}."
         )
 

@@ -203,9 +203,11 @@ class Cascades(Result):
 
     def describe_sizes(self) -> str:
         sizes = self.forest.size
+        smallest = "one person" if np.mean(sizes == 1) >= 0.1 else "two people"
         return (
-            f"The log falls into {counted(len(sizes), 'cascade')}. {np.mean(sizes == 1):.0%} never "
-            f"got beyond one person, and the largest drew in {sizes.max():,}."
+            f"The log falls into {counted(len(sizes), 'cascade')}. "
+            f"{np.mean(sizes <= (1 if smallest == 'one person' else 2)):.0%} never got beyond {smallest}, "
+            f"and the largest drew in {sizes.max():,}."
         )
 
     def describe_cores(self) -> str:

@@ -69,10 +69,13 @@ def reproduction(study: Study) -> Section:
 
 
 def curves(study: Study) -> Section:
-    ranked = compare_curves(study.line.log, models=["si", "sir", "seiz"], rng=study.rng)
+    ranked = compare_curves(study.line.log, models=["si", "sir"], rng=study.rng)
     reading = "Lines that lie on top of each other cannot be told apart, whatever their stories."
     return Section(
-        text=[ranked.summary(), "A good fit of a curve does not show that its story is true."],
+        text=[
+            ranked.summary(),
+            "A good fit does not show that a model's story is true. The fit command tries more models, SEIZ among them.",
+        ],
         figures=[Figure("curves", "Epidemic curves fitted to the total", reading, ranked.plot)],
         tables={"curve_models": ranked.frame, "curve_parameters": ranked.best.frame},
     )
@@ -152,8 +155,8 @@ def what_to_do(study: Study) -> Section | None:
     return Section(
         findings=[
             f"If the fitted pattern is real influence, then {when}, winning over {_CHOICES} well-placed "
-            f"people would add {plans['seed'].gain:.0f} adopters, and removing {_CHOICES} would prevent "
-            f"{plans['block'].gain:.0f}."
+            f"people would add {plans['seed'].gain.of('adopters', ',.0f')}, and removing {_CHOICES} would prevent "
+            f"{plans['block'].gain:,.0f}."
         ],
         text=[
             f"Whom to {act}: {listing(plan.nodes)}. {plan.describe_gain()}"

@@ -177,10 +177,10 @@ class SuperstarFit(Result):
         return {2: "superstar", -2: "attachment"}.get(int(votes), "mixed")
 
     def describe_share(self) -> str:
-        share = format(Estimate(self.p, *self.interval), ".1%").replace(
-            "95%", f"{self._level:.0%}", 1
+        share = Estimate(self.p, *self.interval).of(
+            f"of the {self.n:,} connected people directly", ".1%"
         )
-        text = f"The account {self.superstar!r} drew {share} of the {self.n:,} connected people directly."
+        text = f"The account {self.superstar!r} drew {share.replace('95% interval', f'{self._level:.0%} interval')}."
         if not self.stands_out:
             text += " That is no more than plain preferential attachment would give: there is no superstar."
         return text
