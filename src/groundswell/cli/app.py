@@ -42,7 +42,8 @@ def build_app() -> App:
         result_action="return_none",
     )
     for order, (name, (module, purpose)) in enumerate(_COMMANDS.items()):
-        app.command(f"groundswell.cli.{module}:{name}", name=name, help=purpose, sort_key=order)
+        path = f"groundswell.cli.{module}:{name}"
+        app.command(path, name=name, help=purpose, sort_key=order, help_format="restructuredtext")
     return app
 
 

@@ -76,7 +76,11 @@ class Result(ABC):
 
 
 def save_figure(ax: Axes, path: Source) -> None:
-    """Write the figure of `ax` as PNG, SVG or PDF, fit for a paper."""
+    """Write the figure of `ax` as PNG, SVG or PDF, fit for a paper.
+
+    >>> run = gs.simulate(gs.path_network(9), gs.Bilingual(5, 3, 1), seeds=[0])
+    >>> gs.save_figure(run.plot_strip(), "strip.pdf")
+    """
     content = rendered(ax, suffix_of(path, FIGURE_SUFFIXES))
     with replacing(path) as draft:
         draft.write_bytes(content)

@@ -95,6 +95,12 @@ def best_fit(problem: CurveProblem, rng: int, residuals: Any = None) -> Floats:
     return points[0]
 
 
+def _independent_points(errors: Floats) -> float:
+    """Neighbouring errors that are alike count as fewer."""
+    streak = max(float(errors[1:] @ errors[:-1]) / max(float(errors @ errors), 1e-300), 0)
+    return max(len(errors) * (1 - streak) / (1 + streak), 4)
+
+
 class CurveFit(Result):
     """`frame` has each parameter with the range that fits equally well, and whether that `determined` it.
 
@@ -112,15 +118,17 @@ class CurveFit(Result):
         )
         errors = problem.residuals(unknowns)[0]
         self.relative_error = float(np.linalg.norm(errors))
-        # Neighbouring errors are alike, above all in cumulative counts, so they count as fewer.
-        streak = max(float(errors[1:] @ errors[:-1]) / max(self.relative_error**2, 1e-300), 0)
-        self.effective_points = max(len(errors) * (1 - streak) / (1 + streak), 4)
+        self._points = _independent_points(errors)
+        # A running total carries each error along, so models are compared on its steps.
+        steps = np.diff(errors, prepend=0) if problem.series.kind == "cumulative" else errors
+        self.effective_points, self._misfit = (
+            _independent_points(steps),
+            float(np.linalg.norm(steps)),
+        )
         self.aic = self.aic_for(self.effective_points)
 
     def aic_for(self, points: float) -> float:
-        return (
-            2 * points * math.log(max(self.relative_error, _INVISIBLE / 10)) + 2 * self.n_unknowns
-        )
+        return 2 * points * math.log(max(self._misfit, _INVISIBLE / 100)) + 2 * self.n_unknowns
 
     def predict(self, times: Any, *, kind: Kind | None = None) -> Floats:
         """The fitted counts at `times`, of the series' own kind unless `kind` says otherwise."""
@@ -169,7 +177,7 @@ class CurveFit(Result):
     @cached_property
     def frame(self) -> pl.DataFrame:
         problem, quantities = self._problem, self._quantities()
-        freedom = max(self.effective_points - self.n_unknowns, 3)
+        freedom = max(self._points - self.n_unknowns, 3)
         limit = math.hypot(
             self.relative_error * math.sqrt(1 + special.fdtri(1, freedom, 0.95) / freedom),
             _INVISIBLE,

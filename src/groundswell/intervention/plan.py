@@ -99,22 +99,18 @@ class Plan(Result):
     def gain(self) -> Estimate:
         return mean_of(self._trial.sign * np.subtract(*self._with_and_without))
 
+    def _changes(self, choices: list[Ints]) -> Floats:
+        """Each choice's mean size minus that of doing nothing, over the same runs."""
+        runs = min(self._runs, max(6 * self._runs // len(choices), 2))
+        means = self._sizes([self._chosen[:0], *choices], runs).mean(axis=1)
+        return np.asarray(means[1:] - means[0])
+
     @cached_property
     def frame(self) -> pl.DataFrame:
         gains = self._gains
         if gains is None:
-            prefixes = [self._chosen[:count] for count in range(len(self.nodes))]
-            means = (
-                self._sizes(prefixes[1:], max(4 * self._runs // (len(prefixes) + 3), 2)).mean(
-                    axis=-1
-                )
-                if prefixes[1:]
-                else []
-            )
-            gains = (
-                self._trial.sign * np.diff([self._with_and_without[1].mean(), *means, self.spread])
-                + 0.0
-            )
+            changes = self._changes([self._chosen[: count + 1] for count in range(len(self.nodes))])
+            gains = np.diff(self._trial.sign * changes, prepend=0)
         return pl.DataFrame({"node": self.nodes, "gain": gains, "total_gain": np.cumsum(gains)})
 
     @cached_property
@@ -138,18 +134,14 @@ class Plan(Result):
     def curves(self) -> pl.DataFrame:
         """The spread against k, under each choice."""
         choices, most = {"chosen": self._chosen} | self._baselines, len(self.nodes)
-        counts = np.unique(
-            np.ceil(most * np.linspace(0, 1, _CURVE_POINTS + 1)[1:] ** 1.5).astype(int)
-        )[:-1]
-        points = [(name, int(count)) for name in choices for count in counts]
-        sizes = self._sizes(
-            [choices[name][:count] for name, count in points], max(self._runs // 4, 2)
+        counts = np.unique(np.ceil(most * np.linspace(0, 1, _CURVE_POINTS + 1)[1:] ** 1.5)).astype(
+            int
         )
-        ends = dict(self.comparison.select("choice", "spread").rows())
-        rows = [(*point, float(some.mean())) for point, some in zip(points, sizes, strict=True)]
-        rows += [
-            (name, k, ends[at]) for name in choices for k, at in ((0, "nothing"), (most, name))
-        ]
+        points = [(name, count) for name in choices for count in counts.tolist()]
+        nothing = float(self._with_and_without[1].mean())
+        spreads = nothing + self._changes([choices[name][:count] for name, count in points])
+        rows = [(name, 0, nothing) for name in choices]
+        rows += [(*point, spread) for point, spread in zip(points, spreads.tolist(), strict=True)]
         return pl.DataFrame(rows, ["choice", "k", "spread"], orient="row").sort("choice", "k")
 
     def describe_gain(self) -> str:

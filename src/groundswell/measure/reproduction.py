@@ -21,7 +21,7 @@ from groundswell.runtime.arrays import Floats, Ints
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_REFINEMENTS, _MOST_DELAYS, _MOST_SHOWN = 15, 500, 20
+_REFINEMENTS, _MOST_DELAYS, _MOST_SHOWN, _ENOUGH_CASES = 15, 500, 20, 10
 
 
 def reproduction_number(net: Network | None, log: EventLog) -> Reproduction:
@@ -133,7 +133,10 @@ class Reproduction(Result):
     def plot(self, ax: Axes | None = None) -> Axes:
         ax, shown = (
             style.begin(ax, "Generation", "Further adopters per case"),
-            self.frame.drop_nulls("r").head(_MOST_SHOWN),
+            self.frame.filter(
+                pl.col("complete_cases")
+                >= min(_ENOUGH_CASES, self.frame["complete_cases"].to_numpy().max())
+            ).head(_MOST_SHOWN),
         )
         ax.axhline(1, color=style.GREY, linestyle="--", linewidth=1)
         style.intervals(ax, shown["generation"].to_numpy(), shown, "r")

@@ -95,9 +95,16 @@ class AdoptionCurve(Result):
             f"of the first adoptions had happened by {moment(np.quantile(times, 0.5, method='lower'))}."
         )
 
-    def _plot(self, ax: Axes | None, y: str, columns: dict[str, str], drawstyle: str) -> Axes:
+    def _plot(
+        self,
+        ax: Axes | None,
+        y: str,
+        columns: dict[str, str],
+        drawstyle: str,
+        rows: int | None = None,
+    ) -> Axes:
         ax = style.begin(ax, self.clock.label, y)
-        frame = self.frame.with_columns(self.clock.for_people(self.edges))
+        frame = self.frame.with_columns(self.clock.for_people(self.edges))[:rows]
         for (column, label), colour in zip(
             columns.items(), (style.BLUE, style.ORANGE), strict=False
         ):
@@ -114,5 +121,12 @@ class AdoptionCurve(Result):
         """Events and first adoptions per step."""
         repeats = len(self._line.events) > len(self._line.activations)
         columns = {"new": "First adoptions", "events": "All events"} if repeats else {"new": ""}
+        partial = self.edges[-1] > self._line.end + self.step / 10  # would look like a sudden drop
         noun, step = "Events" if repeats else "Adoptions", self.clock.describe(self.step)
-        return self._plot(ax, f"{noun} per {step.removeprefix('1 ')}", columns, "steps-pre")
+        return self._plot(
+            ax,
+            f"{noun} per {step.removeprefix('1 ')}",
+            columns,
+            "steps-pre",
+            -1 if partial else None,
+        )

@@ -78,7 +78,7 @@ def forest_layout(links: Indices) -> Positions:
     np.maximum.at(deepest, root, depth)
     # Leaves spread out between the rings, or a star would be a circle too crowded to see.
     rings = depth - (used == 0) * (sizes[root] > 40) * 0.7 * (begin * 0.618034 % 1)
-    distance = np.sqrt(rings.clip(0) / deepest[root] * sizes[root])
+    distance = (rings.clip(0) / deepest[root]) ** 0.8 * np.sqrt(sizes[root])
     turn = np.exp(2j * np.pi * (begin + leaves / 2) / leaves[root])
     points = _packed(np.sqrt(sizes))[root] + distance * turn
     return _fitted(np.column_stack([points.real, points.imag]))

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from groundswell.data.timeline import timeline
 from groundswell.errors import InputError, listing
 from groundswell.inference.backtesting import backtest
 from groundswell.inference.curve_comparison import compare_curves
@@ -83,6 +82,10 @@ def curves(study: Study) -> Section:
 
 def outlook(study: Study) -> Section:
     log, net, which = study.line.log, study.net, ""
+    if net is not None and np.diff(study.line.activations.offsets).max() == study.line.net.n_nodes:
+        raise InputError(
+            "Everyone in the data has already adopted, so it cannot say who else might."
+        )
     options = {"rng": study.rng, **study.workers} | (
         {} if net is None else {"groups": study.groups}
     )
@@ -105,10 +108,6 @@ def outlook(study: Study) -> Section:
             "backtest hides the last 30% of the log and forecasts it."
         ),
     )
-    if net is not None and len(timeline(net, log).activations) == study.line.net.n_nodes:
-        raise InputError(
-            "Everyone in the data has already adopted, so it cannot say who else might."
-        )
     if net is not None and _is_large(study):
         section.text.append(
             "On a network this large the backtest is left to: groundswell forecast --backtest."

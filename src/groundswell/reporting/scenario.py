@@ -17,7 +17,7 @@ from groundswell.structure.generators import planted_communities, preferential_a
 from groundswell.tables.source import Source
 from groundswell.tables.writing import make_folder, write_table
 
-PEOPLE, DAYS = 5000, 14
+PEOPLE, DAYS = 5000, 12
 # Rates are per day. On day 6 the protest is on the news, and many join unprompted.
 PLANTED = Adoption("threshold", 0.3, threshold=0.25, background={0: 0.006, 6: 0.04, 7: 0.006})
 _FIRST_DAY = datetime(2024, 5, 1, tzinfo=UTC)
@@ -31,11 +31,7 @@ _NOTE = (
 def demo(folder: Source = "groundswell-demo", *, rng: Rng = 1) -> Report:
     """Write `follows.csv`, `posts.csv` and their `report.html` into `folder`."""
     rng = settle_rng(rng)
-    make_folder(folder)
-    follows, posts = Path(folder, "follows.csv"), Path(folder, "posts.csv")
-    net = _followers(rng)
-    write_table(follows, net.edges().select(follower=_handle("target"), followee=_handle("source")))
-    write_table(posts, _posts(net, rng))
+    follows, posts = write_scenario(folder, rng)
     words = [
         "groundswell",
         "report",
@@ -56,6 +52,14 @@ def demo(folder: Source = "groundswell-demo", *, rng: Rng = 1) -> Report:
     )
     page.save(Path(folder, "report.html"))
     return page
+
+
+def write_scenario(folder: Source, rng: int) -> tuple[Path, Path]:
+    make_folder(folder)
+    follows, posts, net = Path(folder, "follows.csv"), Path(folder, "posts.csv"), _followers(rng)
+    write_table(follows, net.edges().select(follower=_handle("target"), followee=_handle("source")))
+    write_table(posts, _posts(net, rng))
+    return follows, posts
 
 
 def _handle(column: str) -> pl.Expr:

@@ -20,7 +20,8 @@ def what_was_read(study: Study) -> Section:
         size = f"{counted(net.n_nodes, 'person', 'people')} and {counted(net.n_edges, 'edge')}"
         text.append(f"The network has {size}. {net.audit}")
     if study.log is not None:
-        text.append(f"The log runs from {study.log.start} to {study.log.end}. {study.log.audit}")
+        start, end = map(study.log.clock.describe_moment, study.log.span)
+        text.append(f"The log runs from {start} to {end}. {study.log.audit}")
         text += [str(study.line.match)] if study.line.match else []
     return Section(text=text)
 
@@ -91,10 +92,13 @@ def thresholds(study: Study) -> Section:
     if len(lower):
         at_adoption = full.frame.drop_nulls("lower_bound")["threshold"].to_numpy().mean()
         section.text.append(
-            f"The share at adoption overshoots the true threshold. For those who were exposed at all, "
+            "The share at adoption overshoots the true threshold. For those who were exposed at all, "
             f"it averages {at_adoption:.0%}, and the last share that did not suffice averages "
-            f"{lower.to_numpy().mean():.0%}. In {counted(full.non_adopters.height, 'case')}, someone was "
-            "exposed and never adopted."
+            f"{lower.to_numpy().mean():.0%}."
+        )
+    if held_out := full.non_adopters["node"].n_unique():
+        section.text.append(
+            f"Not in these figures: {counted(held_out, 'person', 'people')} who were exposed and did not adopt."
         )
     if net.directed and (mutual := study.line.net.mutual()).n_edges:
         close = activation_thresholds(
@@ -121,7 +125,7 @@ def bursts(study: Study) -> Section:
     full = study.thresholds
     window = study.line.log.clock.describe(full.window)
     reading = (
-        f"Burstiness is the part of someone's active neighbours who joined in the {window} before "
+        f"Burstiness is the part of someone's active neighbours who joined within {window} before "
         "they did. Compare each dot with its square, which is what chance gives."
     )
     return Section(
@@ -175,9 +179,7 @@ def cores(study: Study) -> Section:
         reading = "People with a high core number sit in the densely knit heart of the network."
         section.figures = [Figure("cores", "Core numbers", reading, found.plot)]
         return section
-    reading = (
-        "If the diamonds lie to the right of the circles, large cascades start nearer the heart."
-    )
+    reading = "If the orange line leans further right than the blue, large cascades start nearer the heart."
     section.findings = [study.cascades.describe_cores()]
     section.text.append(
         "People in high cores also have larger audiences, so this shows where large cascades start, "

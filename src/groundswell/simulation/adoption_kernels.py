@@ -90,7 +90,7 @@ def adopt(
             tipping = hazards.tipping[other]
             if best[other] <= now or (tipping and exposures[other] != tipping):
                 continue
-            budget = exponential(arc_key, other if tipping else arc)
+            budget = exponential(arc_key, other if tipping else node * n + other)
             time = _peer_time(hazards, hazards.peer[other], now, budget)
             time = max(_on_step(time, hazards.step), _on_step(now + hazards.step / 2, hazards.step))
             if time < best[other] and time <= until:

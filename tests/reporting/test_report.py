@@ -1,0 +1,162 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from playwright.sync_api import sync_playwright
+
+import groundswell as gs
+from groundswell.plots import style
+from groundswell.reporting.scenario import PLANTED
+from tests.support import events, higgs, network, real_study
+
+MARKUP, SCRIPT = "<b>x</b>", "</script><script>throw 1</script>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium")
+    if program is None:
+        pytest.skip("chromium is not installed")
+    quiet = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-quic",
+        "--disable-sync",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+def awkward_run():
+    names = [MARKUP, SCRIPT, r"$\frac$", *(f"n{k}" for k in range(117))]
+    net = gs.Network.from_scipy(gs.preferential_attachment(120, m=2, rng=1).to_scipy(), nodes=names)
+    return net, gs.simulate(net, gs.SI(1), seeds=[MARKUP], until=1, rng=1)
+
+
+@pytest.mark.parametrize("kind", ["report", "run"])
+def test_the_page_in_a_browser(browser, kind):
+    net, run = awkward_run()
+    (gs.report(net, run.events, title=MARKUP, rng=1) if kind == "report" else run).save("page.html")
+    page, problems, requests = browser.new_page(viewport={"width": 380, "height": 800}), [], []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(Path("page.html").resolve().as_uri())
+
+    picture = page.locator(".player svg")
+    at_end = picture.screenshot()
+    page.locator("input[type=range]").fill("0")
+    assert picture.screenshot() != at_end
+    assert page.locator(".key b").nth(1).inner_text() == "1"
+    page.get_by_role("button", name="Play").click()
+    page.locator("output:not(:text-is('time 0'))").wait_for()
+    page.get_by_role("button", name="Pause").click()
+    page.locator("circle").nth(net.nodes.index_of(MARKUP)).dispatch_event("pointerenter")
+    assert page.locator(".hover").inner_text().startswith(f"{MARKUP}: joined at time 0; 0 of")
+
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    assert not page.locator("b:text-is('x')").count()
+    assert (problems, [url for url in requests if not url.startswith("data:")]) == ([], [page.url])
+
+
+def test_the_demo_recovers_its_planted_mechanism():
+    page = gs.demo("here")
+    best = page.tables["mechanisms"].sort("score").row(-1, named=True)
+    assert (best["mechanism"], best["threshold"]) == (
+        "threshold",
+        pytest.approx(PLANTED.threshold, abs=0.02),
+    )
+    assert "threshold pattern" in page.findings[1]
+    assert all(
+        words in Path("here/report.html").read_text() for words in ("simulated", "What to do")
+    )
+    assert "cannot support" not in page.html
+
+
+def test_a_section_without_support_says_why_and_the_others_stay():
+    page = gs.report(network("ab bc cd"), events([("a", 1), ("b", 2)]), rng=1)
+    assert re.search("cannot support this section.*too short", page.html)
+    assert {"thresholds", "cascades", "cores"} <= set(page.tables)
+    assert "What to do" not in page.html
+
+
+def test_either_input_alone():
+    assert set(gs.report(gs.ring_network(9), None).tables) == {"cores"}
+    assert "adoption" in gs.report(None, events([("a", 1), ("b", 2)])).tables
+    with pytest.raises(gs.InputError):
+        gs.report(None, None)
+
+
+def test_a_poor_match_heads_the_page():
+    with pytest.warns(gs.DataWarning):
+        page = gs.report(network("ab"), events([("a", 1), ("y", 2), ("z", 3)]))
+    assert page.html.index("Only 1 of") < page.html.index("Findings")
+
+
+def test_one_adopter_on_a_ring_of_a_million():
+    page = gs.report(gs.ring_network(10**6), events([(5, 1)]), rng=1)
+    assert "too thin" in page.summary()
+    assert len(page.html) < 5e6
+
+
+def test_real_reports():
+    page = gs.report(None, higgs(parent=1, where={3: "RT"}), rng=1)
+    assert page.tables["top_spreaders"]["node"][0] == 88
+    assert "flatter" in page.html
+    assert len(page.html) < 5e6
+    assert gs.report(*real_study("korean-villages"), rng=1).tables["thresholds"].height == 673
+
+
+def results():
+    net, run = awkward_run()
+    log, stopped = run.events, gs.simulate(net, gs.Threshold(0.4), seeds=[MARKUP])
+    items = gs.EventLog.from_frame(log.frame.with_columns(item=pl.lit(r"$\frac$")))
+    tree, cascade = gs.superstar_tree(200, 0.3, rng=1), gs.IndependentCascade(0.2)
+    return [
+        run,
+        gs.why_stopped(stopped),
+        gs.ensemble(net, cascade, seeds=[MARKUP], runs=1),
+        gs.ensemble(net, gs.SIR(1, 1), seeds=[MARKUP], runs=20, times=[0, 1]),
+        gs.sweep(net, [cascade, gs.LinearThreshold()], seeds=[MARKUP], runs=9),
+        gs.phase_diagram(net, seeds=[MARKUP], steps=3),
+        gs.theory.phase_diagram(),
+        gs.theory.solve(gs.SIR(2, 1), initial={"S": 9, "I": 1}, times=range(5)),
+        gs.core_numbers(net),
+        gs.adoption_curve(log),
+        gs.activation_thresholds(net, log),
+        gs.cascades(net, log),
+        gs.exposure_curve(net, items, by_item=True),
+        gs.reproduction_number(net, log),
+        gs.explain(net, log),
+        gs.forecast(net, log, horizon=1, runs=20),
+        gs.backtest(net, log, runs=20),
+        gs.fit_curve(log, "si"),
+        gs.compare_curves(log, models=["si", "sis"]),
+        gs.superstar.branching_process(0.3, size=9),
+        gs.fit_superstar(tree),
+        gs.compare_superstars({r"$\frac$": tree, "b": tree}),
+        gs.choose_seeds(net, cascade, k=2),
+    ]
+
+
+def test_every_result_has_a_table_a_figure_a_view_and_a_provenance():
+    for result in results():
+        assert result.frame.height
+        assert MARKUP not in result._repr_html_()
+        assert repr(result).startswith(f"<{type(result).__name__}: ")
+        assert json.loads(result.to_json())["provenance"]["version"] == result.provenance["version"]
+        ax = result.plot(style.new_axes())
+        assert ax.get_ylabel()
+        assert style.rendered(ax, ".svg").startswith(b"<?xml")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [(".png", b"\x89PNG"), (".pdf", b"%PDF"), (".svg", b"<?xml")]
+)
+def test_figures_save_for_a_paper(suffix, start):
+    gs.core_numbers(gs.ring_network(9)).save(f"figure{suffix}")
+    assert Path(f"figure{suffix}").read_bytes().startswith(start)
