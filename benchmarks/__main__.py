@@ -9,8 +9,11 @@ from importlib import metadata
 
 from benchmarks.kernel_cache import use_fresh_kernel_cache
 
-GROUPS = ["cascades", "epidemics"]
-PACKAGES = "groundswell numba numpy polars cynetdiff pynetim EoN epiworldpy networkit rustworkx ndlib pandas scipy"
+GROUPS = ["cascades", "epidemics", "seeding", "structure", "overheads", "scaling", "huge"]
+PACKAGES = (
+    "groundswell numba numpy polars cynetdiff pynetim EoN epiworldpy networkit rustworkx ndlib "
+    "pandas scipy"
+)
 
 
 def main():

@@ -15,7 +15,7 @@ MODELS = {
     "LT": gs.LinearThreshold(),
 }
 HEADLINE_TARGETS = {"IC 0.01": 15, "IC 0.2": 25}
-_PEER_SECONDS, _FEWEST_RUNS = 0.4, 256
+_PEER_SECONDS, _FEWEST_RUNS = 0.2, 128
 
 
 def pynetim_graph(net, weights):

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 import groundswell as gs
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
-_REPEATS, _PATIENCE_SECONDS = 5, 2.0
+_REPEATS, _PATIENCE_SECONDS = 5, 1.5
 
 
 @dataclass
@@ -118,3 +119,20 @@ def top_seeds(net, k=20):
 
 def random_seeds(net, k=20):
     return np.random.default_rng(2).choice(net.n_nodes, k, replace=False).tolist()
+
+
+def made_up_study(n):
+    """A directed network with 10 arcs a node, and a log of n events in which half of them adopt."""
+    random = np.random.default_rng(1)
+    followed = random.permutation(n)[(n * random.random(10 * n) ** 2).astype(int)]
+    net = gs.Network.from_edges(
+        random.integers(n, size=10 * n), followed, direction="follows", nodes=range(n)
+    )
+    first = gs.simulate(
+        net, gs.Adoption("simple", 0.04, background=0.01), until=10, rng=1
+    ).events.frame.drop("parent")
+    again = first.sample(n - first.height, with_replacement=True, seed=1)
+    again = again.with_columns(
+        time=pl.col("time") + (10 - pl.col("time")) * random.random(again.height)
+    )
+    return net, gs.EventLog.from_frame(pl.concat([first, again]))

@@ -19,7 +19,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_pages(page, monkeypatch):
-    """A page may use the demo's two files. Commands that need a cluster or an install are left out."""
+    """A page may use the demo's two files.
+
+    Commands that need a cluster or an install are left out.
+    """
     text, names = page.read_text(), {}
     for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
         assert (page.parent / target).exists(), target

@@ -34,7 +34,7 @@ def check_number(name: str, value: Any, low: float = 0, high: float = math.inf) 
     """`value` as a float, which must be finite and lie in [low, high]."""
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise InputError(f"{name} must be a finite number, not {value!r}.")
-    if value < low or high < value:
+    if value < low or not value <= high:
         span = f"at least {low:,}" if high == math.inf else f"between {low:,} and {high:,}"
         raise InputError(f"{name} must be {span}, not {value}.")
     return float(value)

@@ -66,7 +66,8 @@ def test_every_model_gives_what_the_library_gives(run, flags, model):
 def test_pictures_the_log_and_the_reason_of_one_run(run):
     start = "simulate --network path.csv --seeds 0"
     run(
-        f"{start} --model bilingual --a 5 --b 3 --c 1 --rounds r.png --strip s.png --save-events e.csv -o p.html"
+        f"{start} --model bilingual --a 5 --b 3 --c 1 --rounds r.png --strip s.png --save-events "
+        "e.csv -o p.html"
     )
     assert len(gs.read_events("e.csv")) == 7
     assert all(Path(name).stat().st_size > 3000 for name in ("r.png", "s.png", "p.html"))
@@ -95,11 +96,12 @@ def test_sweep_and_phase(run):
 
 def test_the_report_with_its_tables_and_its_command(run):
     found = run(
-        f"report --network {Path('net.csv').resolve()} --events log.csv --tables t --figures f --json"
+        f"report --network {Path('net.csv').resolve()} --events log.csv --tables t --figures f "
+        "--json"
     )
     assert (
-        f"--network net.csv --events log.csv --tables t --figures f --json --rng {found['provenance']['rng']}"
-        in Path("report.html").read_text()
+        "--network net.csv --events log.csv --tables t --figures f --json --rng "
+        f"{found['provenance']['rng']}" in Path("report.html").read_text()
     )
     assert pl.read_csv("t/thresholds.csv").height == len(gs.read_events("log.csv"))
     assert Path("f/thresholds.pdf").exists()

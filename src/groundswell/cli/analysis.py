@@ -124,7 +124,8 @@ def superstar(
 ) -> None:
     """Fit the superstar model to retweet graphs, and compare them in one table.
 
-    Each file is a table of edges. With the log's flags it is a log with parents, and each item is an event.
+    Each file is a table of edges. With the log's flags it is a log with parents, and each item is
+    an event.
 
     Args:
         files: One file for each event.

@@ -92,7 +92,8 @@ def fit(
 ) -> None:
     """Fit epidemic curves to a series of counts (--counts) or to a log (--events).
 
-    With --counts, --time names the column of times, and --start is when the counts in --initial held.
+    With --counts, --time names the column of times, and --start is when the counts in --initial
+    held.
 
     Args:
         counts: A table of times and counts.
@@ -116,7 +117,7 @@ def fit(
     if counts is None:
         if events.events is None or count is not None:
             raise InputError("Give a series with --counts (and --count), or a log with --events.")
-        data: tuple[Any, ...] = (log := events.read(layout), None)
+        data: tuple[Any, Any] = (log := events.read(layout), None)
     else:
         if events != EventFile(
             time=events.time, time_format=events.time_format, start=events.start
@@ -126,15 +127,10 @@ def fit(
             )
         if kind is None:
             raise InputError("Say what was counted, with --kind current, new or cumulative.")
-        data = tuple(
-            gs.read_counts(
-                counts,
-                time=events.time,
-                count=count,
-                time_format=events.time_format,
-                **vars(layout),
-            )
+        series = gs.read_counts(
+            counts, time=events.time, count=count, time_format=events.time_format, **vars(layout)
         )
+        data = series["time"], series["count"]
         options["start"] = events.start
     models: list[Any] = [
         *(model or ()),
@@ -143,6 +139,5 @@ def fit(
     if len(models) == 1:
         output.give(gs.fit_curve(*data, models[0], **options), log)
     else:
-        output.give(
-            gs.compare_curves(*data, **options, **({"models": models} if models else {})), log
-        )
+        options |= {"models": models} if models else {}
+        output.give(gs.compare_curves(*data, **options), log)

@@ -167,7 +167,10 @@ def node_values(word: str | None) -> Any:
 
 
 def ids(words: list[str] | None, net: gs.Network) -> list[str] | None:
-    """Ids apart by spaces or commas. One that holds a comma is taken whole if the network has it."""
+    """Ids apart by spaces or commas.
+
+    One that holds a comma is taken whole if the network has it.
+    """
     import polars as pl
 
     if words is None:

@@ -64,8 +64,8 @@ def _command(function: str, purpose: str) -> Callable[..., None]:
                 print_table(plan.comparison)
 
     command.__doc__ = (
-        f"{purpose}\n\nWith --events it starts from the log's last state and, unless --model is given, "
-        "uses the model that explain fits. -o plot.png draws the spread against k."
+        f"{purpose}\n\nWith --events it starts from the log's last state and, unless "
+        "--model is given, uses the model that explain fits. -o plot.png draws the spread against k."
     )
     return command
 

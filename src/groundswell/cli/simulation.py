@@ -83,7 +83,7 @@ def sweep(
     """Run a model over a range of its parameters.
 
     Args:
-        vary: NAME=FIRST:LAST:STEPS or NAME=A,B,C, such as p=0:0.2:11. Several give every combination.
+        vary: NAME=FIRST:LAST:STEPS or NAME=A,B,C, such as p=0:0.2:11. Several are crossed.
         runs: The number of runs for each model.
     """
     output.check()

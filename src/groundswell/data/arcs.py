@@ -39,6 +39,11 @@ class Arcs:
     def degrees(self) -> Ints:
         return np.diff(self.offsets)
 
+    @property
+    def unsigned(self) -> tuple[Ints, Ints]:
+        """The offsets and heads for kernels, which need not check unsigned indices for a sign."""
+        return self.offsets.view(np.uint32), self.heads.view(np.uint32)
+
     def tails(self) -> Ints:
         return np.repeat(np.arange(self.n_nodes, dtype=np.int32), self.degrees)
 

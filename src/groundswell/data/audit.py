@@ -100,6 +100,6 @@ class Match:
         if not self.is_poor:
             return f"{text}; the other {self.unmatched:,} are kept as people with no edges."
         return (
-            f"Only {text}. The log has ids such as {listing(self.only_in_log)}, and the network has "
-            f"{listing(self.in_network)}. Check that both files use the same kind of id."
+            f"Only {text}. The log has ids such as {listing(self.only_in_log)}, and the network "
+            f"has {listing(self.in_network)}. Check that both files use the same kind of id."
         )

@@ -97,8 +97,8 @@ def _end_columns(rows: EdgeRows, direction: Direction | None) -> tuple[str, str,
     table, columns = rows.table, rows.table.frame.columns
     if len(columns) < 2:
         raise InputError(
-            f"{table.name} has one column, and an edge needs two ids. If the separator is an unusual "
-            f"one, give it with separator= (--separator). {table.describe()}"
+            f"{table.name} has one column, and an edge needs two ids. If the separator is an "
+            f"unusual one, give it with separator= (--separator). {table.describe()}"
         )
     given = [table.column(c, "an end") for c in (rows.source, rows.target) if c is not None]
     source = table.find("source", rows.source, (names.SOURCE | names.FOLLOWER).__contains__, given)

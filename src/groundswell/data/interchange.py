@@ -82,7 +82,7 @@ def igraph_rows(graph: Any, weight: str | bool | None) -> EdgeRows:
 def matrix_rows(matrix: Any, nodes: Any) -> EdgeRows:
     from scipy.sparse import coo_array
 
-    shape = getattr(matrix, "shape", ())
+    shape: Any = getattr(matrix, "shape", ())
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(f"An adjacency matrix must be square, but its shape is {shape}.")
     check_size(shape[0], 0)

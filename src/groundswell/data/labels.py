@@ -76,8 +76,8 @@ class Labels:
             if isinstance(nodes, tuple) and self.find(pl.Series([str(nodes)]))[0] >= 0:
                 return self.require([nodes], role)
             raise InputError(
-                f"Unknown {role}: {listing(ids.filter(found < 0).unique(maintain_order=True))}. Use "
-                f"ids as they stand in the network, such as {listing(self.ids, 3)}."
+                f"Unknown {role}: {listing(ids.filter(found < 0).unique(maintain_order=True))}. "
+                f"Use ids as they stand in the network, such as {listing(self.ids, 3)}."
             )
         return found
 

@@ -7,7 +7,7 @@ import json
 import math
 from abc import ABC, abstractmethod
 from dataclasses import asdict, is_dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,9 +40,9 @@ class Result(ABC):
     headline: tuple[str, ...] = ()  # the attributes that scripts want beside the frame
     suffixes: tuple[str, ...] = (*TABLE_SUFFIXES, *FIGURE_SUFFIXES, ".json")
 
-    if TYPE_CHECKING:
+    if TYPE_CHECKING:  # some results set it at once, and others on first use
 
-        @property
+        @cached_property
         def frame(self) -> pl.DataFrame: ...
 
     @abstractmethod

@@ -1,6 +1,5 @@
 """Choosing what the player shows: a small network whole, or else the largest trees."""
 
-import html
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from groundswell.data.audit import counted
 from groundswell.data.network import Network
 from groundswell.errors import InputError
 from groundswell.plots import layout
-from groundswell.plots.pages import render
+from groundswell.plots.pages import framed, render
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.tables.source import Source
 from groundswell.tables.writing import suffix_of, write_text
@@ -44,8 +43,7 @@ class Player:
         write_text(path, self.html)
 
     def _repr_html_(self) -> str:
-        style = "width: 100%; height: 44rem; border: 0"
-        return f'<iframe title="Watch it spread" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+        return framed(self.html, "Watch it spread")
 
     def __repr__(self) -> str:
         return f"<Player: {self.caption}>"
@@ -88,8 +86,8 @@ def stage(
         )
         if total > len(shown):
             caption += (
-                f" Shown are {len(shown):,} of {total:,} events; smaller cascades, the later part of "
-                "very large ones, and people who never joined are left out."
+                f" Shown are {len(shown):,} of {total:,} events; smaller cascades, the later part "
+                "of very large ones, and people who never joined are left out."
             )
     moves, moments = _moves(place[changes[0]], changes[1], changes[2])
     scene = {

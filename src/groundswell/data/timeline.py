@@ -84,8 +84,8 @@ class Timeline:
     def require_one_item(self) -> Timeline:
         if self.items is not None and len(self.items) > 1:
             raise InputError(
-                f"This continues one contagion, and the log holds {len(self.items):,} items, such as "
-                f"{listing(self.items, 3)}. Choose one with log.select(item=...) or --where."
+                f"This continues one contagion, and the log holds {len(self.items):,} items, such "
+                f"as {listing(self.items, 3)}. Choose one with log.select(item=...) or --where."
             )
         return self
 

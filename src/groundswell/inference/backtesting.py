@@ -78,10 +78,10 @@ class Backtest(Result):
 
     def summary(self) -> str:
         return (
-            f"Cut at {self._clock.describe_moment(self.forecast.moments[0])}, the forecast would have been "
-            f"off by {figure(self.error)} adopters on average, and continuing the recent rate by "
-            f"{figure(self.naive_error)}. Its {self.forecast.level:.0%} interval held the truth "
-            f"{self.coverage:.0%} of the time."
+            f"Cut at {self._clock.describe_moment(self.forecast.moments[0])}, the forecast would "
+            f"have been off by {figure(self.error)} adopters on average, and continuing the "
+            f"recent rate by {figure(self.naive_error)}. Its {self.forecast.level:.0%} interval "
+            f"held the truth {self.coverage:.0%} of the time."
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:

@@ -96,7 +96,7 @@ class Cohort:
 
     @cached_property
     def _exits(self) -> tuple[tuple[Ints, Floats], tuple[Ints, Floats]]:
-        """For each activation: when its node left the risk set, and when the item's observation ended."""
+        """For each activation: when its node left the risk set, and when observation ended."""
         events = self.line.activations
         items = events.items()
         left = self._locate(self.kind[items], (events.time - self.origins[items]).clip(0))
@@ -123,7 +123,7 @@ class Cohort:
         )
 
     def at_risk(self, included: Flags) -> Floats:
-        """By period, community and degree class: the time that the `included` nodes spent at risk."""
+        """By period, community and degree class: the `included` nodes' time at risk."""
         width, nodes = self.shape[1] * self.shape[2], self.line.activations.node
         columns = self.community * self.shape[2] + self.degree
         observed = self._time_up_to(self._item_ends, 0, 1, np.ones(len(self.kind)))
@@ -134,7 +134,10 @@ class Cohort:
         return np.asarray(total.clip(0).reshape(self.shape))
 
     def background_totals(self, rates: Floats, factors: Floats) -> Floats:
-        """By node: the background hazard that it lived through. `rates` are by period and community."""
+        """By node: the background hazard that it lived through.
+
+        `rates` are by period and community.
+        """
         hazards = (rates * np.diff(self.edges).reshape(-1, 1)).reshape(
             len(self.edges), -1, self.shape[1]
         )

@@ -32,9 +32,9 @@ def exposure_score(
     order = np.argsort(strata, kind="stable")
     strata, nodes, times = strata[order], events.node[order], events.time[order]
     wanted = past.items().astype(np.int64) * n_groups + groups[past.node]
-    spans = np.searchsorted(strata, wanted), np.searchsorted(strata, wanted, "right")
+    lows, highs = np.searchsorted(strata, wanted), np.searchsorted(strata, wanted, "right")
     spells = past.starts, past.exposed, past.adopted, (weights * shares)[past.node], memory
-    exposure = covering_sums(times, *spans, *spells)
+    exposure = covering_sums(times, lows, highs, *spells)
 
     gone, first = np.append(0, np.cumsum(weights[nodes])), starts_of_runs(strata)
     stratum_starts, moment_starts = (

@@ -44,7 +44,10 @@ def compare_curves(
 
 
 class CurveComparison(Result):
-    """`fits` are in the order of `frame`, best first. `behind` is the distance from the best in AIC."""
+    """`fits` are in the order of `frame`, best first.
+
+    `behind` is the distance from the best in AIC.
+    """
 
     def __init__(self, fits: list[CurveFit], origin: dict[str, Any]) -> None:
         points = min(fits, key=lambda fit: fit.relative_error).effective_points
@@ -63,7 +66,10 @@ class CurveComparison(Result):
     def summary(self) -> str:
         first, *close = self.frame.filter(pl.col("behind") < _AS_GOOD)["model"]
         doubt = f", but the counts cannot tell it from {' or '.join(close)}" if close else ""
-        return f"Allowing for its number of unknowns, {first} describes the curve best{doubt}. {self.best.summary()}"
+        return (
+            f"Allowing for its number of unknowns, {first} describes the curve best{doubt}. "
+            f"{self.best.summary()}"
+        )
 
     def plot(self, ax: Axes | None = None) -> Axes:
         ax = self.best.plot_counts(ax)

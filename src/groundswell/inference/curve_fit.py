@@ -43,11 +43,12 @@ def fit_curve(
     start: Any = None,
     rng: Rng = None,
 ) -> CurveFit:
-    """Fit "si", "sis", "sir", "seir", "seiz" or any `Compartments` by least squares, from many starts.
+    """Fit "si", "sis", "sir", "seir", "seiz" or any `Compartments` by least squares.
 
-    `kind` says whether the counts are "current" (the default), "new" or "cumulative". A log may take
-    the place of times and counts: `fit_curve(log, model="seiz")`. The `population`, and the head
-    counts `initial` at the time `start`, are fitted unless given. With dates, rates are per day.
+    `kind` says whether the counts are "current" (the default), "new" or "cumulative". A log may
+    take the place of times and counts: `fit_curve(log, model="seiz")`. The `population`, and the
+    head counts `initial` at the time `start`, are fitted unless given. With dates, rates are per
+    day.
 
     >>> days = range(30)
     >>> sick = gs.theory.solve(gs.SIR(0.9, 0.3), initial={"S": 998, "I": 2}, times=days).frame["I"]
@@ -92,7 +93,7 @@ def best_fit(problem: CurveProblem, rng: int, residuals: Any = None) -> Floats:
                 ends.append(problem.descend(point, steps, residuals))
                 show(done := done + 1)
             points = [point for point, _ in sorted(ends, key=lambda end: end[1])]
-    return points[0]
+    return np.asarray(points[0])
 
 
 def _independent_points(errors: Floats) -> float:
@@ -102,10 +103,10 @@ def _independent_points(errors: Floats) -> float:
 
 
 class CurveFit(Result):
-    """`frame` has each parameter with the range that fits equally well, and whether that `determined` it.
+    """`frame` has each parameter with its equally good range, and whether it is `determined`.
 
-    A range is a 95% profile interval that allows for errors that run in streaks. `relative_error` is
-    ‖fit − counts‖ / ‖counts‖, and `aic` compares models with a penalty for each unknown.
+    A range is a 95% profile interval that allows for errors that run in streaks. `relative_error`
+    is ‖fit − counts‖ / ‖counts‖, and `aic` compares models with a penalty for each unknown.
     """
 
     headline = ("model", "relative_error", "aic", "initial", "r0", "r_si")
@@ -137,7 +138,8 @@ class CurveFit(Result):
         moments = series.clock.read(as_series(times if np.ndim(times) else [times]), "times")
         if moments.min() < series.start:
             raise InputError(
-                f"The curve starts at {series.clock.describe_moment(series.start)}; times must not be earlier."
+                f"The curve starts at {series.clock.describe_moment(series.start)}; times must "
+                "not be earlier."
             )
         return np.asarray(self._problem.predict(self._unknowns, moments, kind)[0])
 
@@ -217,12 +219,17 @@ class CurveFit(Result):
 
     def summary(self) -> str:
         series = self._problem.series
-        text = f"{type(self.model).__name__} fits the {series.kind} counts with a relative error of {self.relative_error:.3g}."
+        text = (
+            f"{type(self.model).__name__} fits the {series.kind} counts with a relative error of "
+            f"{self.relative_error:.3g}."
+        )
         for name, label in _DERIVED.items():
             if found := self._estimate(name):
-                text += f" {label} is {figure(found.value)}, and {figure(found.low)} to {figure(found.high)} fits equally well."
+                value, low, high = map(figure, found)
+                text += f" {label} is {value}, and {low} to {high} fits equally well."
         if loose := self.frame.filter(~pl.col("determined"))["parameter"].to_list():
-            text += f" The counts do not determine {', '.join(_DERIVED.get(name, name) for name in loose)}."
+            names = ", ".join(_DERIVED.get(name, name) for name in loose)
+            text += f" The counts do not determine {names}."
         if self.r_si:
             text += " R_SI from a curve cannot tell a rumour from news."
         return text + " Rates are per day." * series.clock.in_seconds

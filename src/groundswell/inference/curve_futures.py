@@ -38,7 +38,8 @@ def curve_futures(line: Timeline, ahead: Floats, runs: int, rng: int, workers: W
     )
     if np.count_nonzero(counts) < _FEWEST_PERIODS:
         raise InputError(
-            f"The log is too short for a curve: adoptions fall in fewer than {_FEWEST_PERIODS} periods."
+            f"The log is too short for a curve: adoptions fall in fewer than {_FEWEST_PERIODS} "
+            "periods."
         )
     series = Series(line.log.clock, edges[1:], counts, "new", edges[0], length)
     problems = [CurveProblem(series, model, None, None) for model in _MODELS]
@@ -69,7 +70,7 @@ class _Roots:
 
     def __call__(self, unknowns: Floats) -> Floats:
         curves = self.problem.predict(unknowns, self.problem.series.moments)
-        return np.nan_to_num(np.sqrt(curves.clip(0) + 0.25) - self.roots, nan=1e6)
+        return np.asarray(np.nan_to_num(np.sqrt(curves.clip(0) + 0.25) - self.roots, nan=1e6))
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,8 +61,9 @@ class CurveProblem:
         # Head counts that the caller left open are fitted, except those that affect nobody.
         acting = {state for t in template.transitions for state in t[:2]} | set(template.active)
         self._free = [s for s in states[1:] if s in acting and initial is None]
-        # A running total starts with earlier cases, who have moved on to a state that affects nobody.
-        after = template.leads_to[np.isin(states, template.active)].any(axis=0)
+        # A running total starts with earlier cases, who have moved on to a state that affects
+        # nobody.
+        after: Any = template.leads_to[np.isin(states, template.active)].any(axis=0)
         spent = [
             state
             for state, later in zip(states, after, strict=True)
@@ -92,8 +93,8 @@ class CurveProblem:
         self._scale = float(np.linalg.norm(series.counts))
         if len(series.counts) < len(self.names) + 2:
             raise InputError(
-                f"The series is too short: {len(series.counts)} points cannot fix {len(self.names)} "
-                "unknowns. Use a simpler model, or give population and initial."
+                f"The series is too short: {len(series.counts)} points cannot fix "
+                f"{len(self.names)} unknowns. Use a simpler model, or give population and initial."
             )
 
     def values(self, unknowns: Floats) -> Floats:
@@ -142,19 +143,23 @@ class CurveProblem:
         curves = (paths[..., :-1] @ active if kind == "current" else paths[..., -1])[
             :, places
         ] * totals
-        return np.subtract(*np.split(curves, 2, axis=1)) if kind == "new" else curves
+        return np.asarray(np.subtract(*np.split(curves, 2, axis=1)) if kind == "new" else curves)
 
     def residuals(self, unknowns: Floats) -> Floats:
         """Scaled so that their length is the relative error."""
-        return np.nan_to_num(
-            (self.predict(unknowns, self.series.moments) - self.series.counts) / self._scale, nan=10
+        return np.asarray(
+            np.nan_to_num(
+                (self.predict(unknowns, self.series.moments) - self.series.counts) / self._scale,
+                nan=10,
+            )
         )
 
     def random_starts(self, count: int, random: np.random.Generator) -> Floats:
-        return random.uniform(*self._usual, (count, len(self.names)))
+        low, high = self._usual
+        return random.uniform(low, high, (count, len(self.names)))
 
     def descend(self, start: Floats, steps: int, residuals: Any = None) -> tuple[Floats, float]:
-        """A nearby minimum of the `residuals`, by default the problem's own, and their length there."""
+        """A nearby minimum of the `residuals`, by default its own, and their length there."""
         residuals = residuals or self.residuals
 
         def slopes(unknowns: Floats) -> Floats:
@@ -165,9 +170,8 @@ class CurveProblem:
 
         inside, limits = start.clip(self.lower + 1e-6, self.upper - 1e-6), (self.lower, self.upper)
         tolerances: dict[str, Any] = {"ftol": 1e-7, "gtol": 1e-13, "max_nfev": steps}
-        found = optimize.least_squares(
-            lambda x: residuals(x)[0], inside, slopes, limits, **tolerances
-        )
+        solver: Any = optimize.least_squares
+        found = solver(lambda x: residuals(x)[0], inside, slopes, limits, **tolerances)
         return found.x, float(np.sqrt(2 * found.cost))
 
 
@@ -177,6 +181,6 @@ def _template(model: Any) -> Compartmental:
         check_choice("model", model.lower(), NAMED)
         model = NAMED[model.lower()]
     if isinstance(model, type) and issubclass(model, Named):
-        return model(*[0.5] * len(model.parameters()))  # type: ignore[arg-type]
+        return model(*[0.5] * len(model.parameters()))
     flows_of(model)
     return model  # type: ignore[no-any-return]

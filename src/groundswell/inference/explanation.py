@@ -119,7 +119,8 @@ class _Evidence:
         memory = max(2 * (self.best_peer.fitted.shape.fade or math.inf), 1.5 * cohort.step)
         if not self.detected:
             return exposure_score(cohort, net.arcs, self.communities, readiness, memory)
-        # Only arcs inside count: someone put in the wrong community is exposed early along the others.
+        # Only arcs inside count: someone put in the wrong community is exposed early along the
+        # others.
         partitions = self.communities, communities_of(net, _FINER, self.communities)
         return min(
             exposure_score(cohort, net.arcs.inside(p), p, readiness, memory) for p in partitions
@@ -129,7 +130,8 @@ class _Evidence:
     def fits_better_reversed(self) -> bool:
         if not self.fitter.net.directed or self.is_thin:
             return False
-        # The reversed edges get a background of their own degrees, or popularity would pass for them.
+        # The reversed edges get a background of their own degrees, or popularity would pass for
+        # them.
         net = self.fitter.net.reversed()
         fitter = Fitter(replace(self.fitter.cohort, degree=degree_classes(net.in_degrees)), net)
         none, *others = (fitter.search(name)[-1] for name in MECHANISMS)
@@ -144,9 +146,9 @@ class _Evidence:
 class Explanation(Result):
     """`verdict` names the mechanism, and `model` is its fit, ready for `simulate` and `ensemble`.
 
-    `frame` has each mechanism's held-out log-likelihood (`score`), its `gain` over no peer term with
-    a standard error, and its parameters. `share` is the part of the adoptions that is associated
-    with peers under the verdict. `rivals` are the mechanisms that fit about as well.
+    `frame` has each mechanism's held-out log-likelihood (`score`), its `gain` over no peer term
+    with a standard error, and its parameters. `share` is the part of the adoptions that is
+    associated with peers under the verdict. `rivals` are the mechanisms that fit about as well.
     """
 
     headline = ("verdict", "model", "share", "rivals", "cautions", "match")
@@ -182,7 +184,10 @@ class Explanation(Result):
 
     @cached_property
     def model(self) -> Adoption:
-        """Its time 0 is the log's start. With many items, its background is that of the busiest kind."""
+        """Its time 0 is the log's start.
+
+        With many items, its background is that of the busiest kind.
+        """
         cohort, line, fitted = self.fitter.cohort, self._line, self.fitted
         periods = cohort.edges.shape[1] - 1
         kind = np.bincount(cohort.cells[:, 0] // periods, minlength=1).argmax()
@@ -213,20 +218,23 @@ class Explanation(Result):
             cautions.append("The edges fit far better reversed. Check the direction that you gave.")
         if len(line.activations) > (1 - _FEW_NON_ADOPTERS) * line.net.n_nodes * line.events.n_items:
             cautions.append(
-                "The data holds almost no non-adopters. If only adopters were recorded, it says when "
-                "they joined but not whether, and the rates are too high."
+                "The data holds almost no non-adopters. If only adopters were recorded, it says "
+                "when they joined but not whether, and the rates are too high."
             )
         return cautions
 
     def describe_verdict(self) -> str:
         evidence, count = self._evidence, len(self.fitter.cohort.adopters)
         if evidence.is_thin:
-            return f"The data is too thin to tell whether peers matter: it has {count} adoptions after the start."
+            return (
+                f"The data is too thin to tell whether peers matter: it has {count} adoptions "
+                "after the start."
+            )
         if self.verdict == "spontaneous" and evidence.predicts_better:
             return (
-                "We cannot tell whether peers matter. Knowing what someone's neighbours did helps to "
-                "predict them, but not clearly within one community at one moment, so friends may "
-                "simply be alike."
+                "We cannot tell whether peers matter. Knowing what someone's neighbours did "
+                "helps to predict them, but not clearly within one community at one moment, so "
+                "friends may simply be alike."
             )
         if self.verdict == "spontaneous":
             weak = (
@@ -242,7 +250,7 @@ class Explanation(Result):
         pattern = {
             "simple": "each active neighbour adds the same to the chance of joining",
             "fractional": "the chance of joining rises with the share of neighbours who have",
-            "threshold": f"the chance of joining jumps once {threshold or 0:.0%} of the neighbours have",
+            "threshold": f"the chance of joining jumps once {threshold or 0:.0%} of neighbours have",
         }[self.verdict]
         fading = (
             f", and this fades over about {self._line.log.clock.describe(fade, 2)}" if fade else ""
@@ -250,8 +258,9 @@ class Explanation(Result):
         rivals = " or the ".join(self.rivals)
         doubt = f" The data cannot tell this apart from the {rivals} pattern." if rivals else ""
         return (
-            f"People adopted after their peers did, in the {self.verdict} pattern: {pattern}{fading}."
-            f"{doubt} {self.share.of('of adoptions are associated with peers', '.0%')}."
+            f"People adopted after their peers did, in the {self.verdict} pattern: "
+            f"{pattern}{fading}.{doubt} "
+            f"{self.share.of('of adoptions are associated with peers', '.0%')}."
         )
 
     def summary(self) -> str:

@@ -120,9 +120,9 @@ class Forecast(Result):
     def summary(self) -> str:
         (_, median, low, high), clock = self.frame.row(-1), self._line.log.clock
         return (
-            f"By {clock.describe_moment(self.moments[-1])}, expect about {median:,} adopters in all "
-            f"({self.level:.0%} interval {low:,} to {high:,}), against {self.so_far:,} so far. This "
-            f"continues {self.basis}."
+            f"By {clock.describe_moment(self.moments[-1])}, expect about {median:,} adopters in "
+            f"all ({self.level:.0%} interval {low:,} to {high:,}), against {self.so_far:,} so "
+            f"far. This continues {self.basis}."
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:

@@ -48,7 +48,7 @@ def peer_exposure(
     tipping: Ints,
     fade: float,
 ) -> tuple[Floats, Floats]:
-    """The peer term at each activation (its mean over the last `step`), and each node's integral."""
+    """The peer term at each activation (averaged over a `step`), and each node's integral."""
     at_adoption, totals = np.zeros(len(times)), np.zeros(len(weights))
     for item in range(len(origins)):
         for record in range(by_item[item], by_item[item + 1]):
@@ -103,7 +103,10 @@ def _best_shape(counts: Floats, expected: Floats) -> float:
 def _update_background(
     fit: Fit, at_risk: Floats, counts: Floats, by_degree: Floats, shapes: Floats, retune: bool
 ) -> Floats:
-    """One round over the four factors. Gives what each period and community expects without `local`."""
+    """One round over the four factors.
+
+    Gives what each period and community expects without `local`.
+    """
     periods, communities, classes = at_risk.shape
     expected, sums = np.zeros((periods, communities)), np.zeros((2, communities))
     mean_rate, for_degree = (
@@ -152,7 +155,7 @@ def fit_hazard(
     tolerance: float,
     rounds: int,
 ) -> tuple[float, float]:
-    """Improve `fit` in place. Gives the log-likelihood, and the share of adoptions put down to peers.
+    """Improve `fit` in place. Gives the log-likelihood, and the peers' share of adoptions.
 
     An adoption's own count is left out of its `local` factor. Otherwise the many small cells would
     each explain their own adoptions, and leave nothing to the peer term.

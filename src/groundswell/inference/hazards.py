@@ -174,7 +174,10 @@ class Fitter:
         return self._fit(rough.shape, self.exposure(rough.shape), self._everyone, rough, _FINE)
 
     def validate(self, rough: Fitted, folds: Ints) -> Validated:
-        """Score each fold of people by a fit to the others. Those fits also give a jackknife interval."""
+        """Score each fold of people by a fit to the others.
+
+        Those fits also give a jackknife interval.
+        """
         cohort, exposure = self.cohort, self.exposure(rough.shape)
         full = self._fit(rough.shape, exposure, self._everyone, rough, _FINE)
         by_node, shares = np.zeros(len(folds)), []

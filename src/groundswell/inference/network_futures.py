@@ -166,7 +166,7 @@ class _Past:
         )
 
     def likelihoods(self, fitter: Fitter, shape: Shape, share: float) -> list[tuple[float, Floats]]:
-        """Peer rates that the log allows, each with its log-likelihood by period and background level."""
+        """Peer rates that the log allows, with log-likelihoods by period and background level."""
         peer, totals = fitter.exposure(shape)
         total, count = float(totals.sum()), share * len(peer) + 0.5
         centre = fitter.polish(fitter.tried[shape]).rate

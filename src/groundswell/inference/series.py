@@ -20,7 +20,10 @@ _DAY = 86_400
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """`moments` are on `clock`. A model's own time runs from `start`, in days if there are dates."""
+    """`moments` are on `clock`.
+
+    A model's own time runs from `start`, in days if there are dates.
+    """
 
     clock: Clock
     moments: Floats
@@ -71,18 +74,21 @@ def series_of(times: Any, counts: Any, kind: Kind | None, start: Any) -> Series:
         )
     if len(moments) < 3 or not values.any():
         raise InputError(
-            f"The series is too short to fit: it has {len(moments)} points, {np.count_nonzero(values)} of them above 0."
+            f"The series is too short to fit: it has {len(moments)} points, "
+            f"{np.count_nonzero(values)} of them above 0."
         )
     gaps = np.diff(moments)
     if kind == "cumulative" and (falls := np.diff(values) < 0).any():
         when = clock.describe_moment(moments[falls.argmax() + 1])
         raise InputError(
-            f"Cumulative counts cannot fall, but these do at {when}. Are they current or new counts?"
+            f"Cumulative counts cannot fall, but these do at {when}. Are they current or new "
+            "counts?"
         )
     if kind == "new" and gaps.max() > 1.15 * gaps.min():  # months differ by less
         when = clock.describe_moment(moments[gaps.argmax()])
         raise InputError(
-            f"New counts need even steps, but there is a gap after {when}. Fill it in, with 0 if nobody was new."
+            f"New counts need even steps, but there is a gap after {when}. Fill it in, with 0 if "
+            "nobody was new."
         )
     step = float(np.median(gaps))
     latest = moments[0] - step * (kind == "new")

@@ -44,7 +44,8 @@ def choose_blocks(
     It starts from `seeds`, which cannot be blocked, or from `initial`, which may be a log. With
     neither, each run starts from one random node.
 
-    >>> gs.choose_blocks(gs.path_network(6), gs.IndependentCascade(p=0.9), seeds=[1], k=1, rng=1).nodes
+    >>> net = gs.path_network(6)
+    >>> gs.choose_blocks(net, gs.IndependentCascade(p=0.9), seeds=[1], k=1, rng=1).nodes
     [2]
     """
     setup, rng = set_up(net, model, [] if seeds is None else seeds, initial, until), settle_rng(rng)

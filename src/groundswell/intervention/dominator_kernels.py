@@ -13,7 +13,7 @@ from groundswell.simulation.cascade_kernels import LiveArcs, flip_arcs
 def _explore(
     arcs: LiveArcs, stream: Bits, seeds: Ints, place: Ints, rows: Ints, links: Ints, found: Ints
 ) -> int:
-    """Number the nodes reached, depth first, from a root 0 above the seeds. Gives how many there are.
+    """Number the nodes reached, depth first, from a root 0 above the seeds. Gives their count.
 
     `place` is negative for a blocked node. The links into a node form a list from its `into`.
     """
@@ -68,7 +68,7 @@ def _dominate(count: int, rows: Ints, links: Ints) -> None:
 def sum_savings(
     arcs: LiveArcs, seeds: Ints, at_random: bool, blocked: Ints, key: Bits, first: int, runs: int
 ) -> tuple[Ints, int]:
-    """By node, the nodes that would be cut off without it, summed over runs; and the runs' total size."""
+    """By node, how many would be cut off without it, over all runs; and the runs' total size."""
     n = len(arcs.offsets) - 1
     savings, place, total = np.zeros(n, np.int64), np.zeros(n, np.int32), 0
     rows, links = np.empty((7, n + 1), np.int32), np.empty((4, len(arcs.heads) + n + 1), np.int32)

@@ -43,7 +43,8 @@ def eligible(setup: Setup, k: int, candidates: Any, exclude: Any) -> Ints:
     allowed[setup.nodes] = False
     if check_count("k", k, 1) > allowed.sum():
         raise InputError(
-            f"k is {k:,}, but there are only {counted(int(allowed.sum()), 'candidate')} that are not seeds or excluded."
+            f"k is {k:,}, but there are only {counted(int(allowed.sum()), 'candidate')} that are "
+            "not seeds or excluded."
         )
     return by_degree(setup.net, allowed)
 
@@ -51,9 +52,10 @@ def eligible(setup: Setup, k: int, candidates: Any, exclude: Any) -> Ints:
 class Plan(Result):
     """`nodes` are in the order of choice. `spread` is the mean size with them, on fresh runs.
 
-    In `frame`, `gain` is what each node adds to those before it, and `total_gain` the gain over doing
-    nothing; for blocks, a gain is a reduction. `comparison` sets the choice beside the baselines.
-    `ratio` is the share of the best possible gain that is certified, or None where nothing is.
+    In `frame`, `gain` is what each node adds to those before it, and `total_gain` the gain over
+    doing nothing; for blocks, a gain is a reduction. `comparison` sets the choice beside the
+    baselines. `ratio` is the share of the best possible gain that is certified, or None where
+    nothing is.
     """
 
     headline = ("nodes", "spread", "gain", "ratio", "method", "comparison")
@@ -148,9 +150,11 @@ class Plan(Result):
         verb, way = ("Blocking", "fewer") if self._trial.blocks else ("Seeding", "more")
         best = self.comparison.slice(1, 3).sort("gain").row(-1, named=True)
         return (
-            f"{verb} {'this node' if len(self.nodes) == 1 else f'these {len(self.nodes):,} nodes'} gives "
-            f"{self.gain.of(f'{way} adopters than doing nothing')}, and a spread of {figure(self.spread)}. The "
-            f"best simple rule, {best['choice']}, gives {figure(best['gain'])} {way}."
+            f"{verb} "
+            f"{'this node' if len(self.nodes) == 1 else f'these {len(self.nodes):,} nodes'} gives "
+            f"{self.gain.of(f'{way} adopters than doing nothing')}, and a spread of "
+            f"{figure(self.spread)}. The best simple rule, {best['choice']}, gives "
+            f"{figure(best['gain'])} {way}."
         )
 
     def summary(self) -> str:

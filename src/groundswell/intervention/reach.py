@@ -1,4 +1,7 @@
-"""Seeds for IC and LT, from reverse-reachable sets with online bounds (OPIM-C; Tang et al. 2018)."""
+"""Seeds for IC and LT, from reverse-reachable sets with online bounds (OPIM-C; Tang et al.
+
+2018).
+"""
 
 import math
 from dataclasses import dataclass
@@ -46,7 +49,7 @@ def _sources(net: Network, model: IndependentCascade | LinearThreshold) -> Sourc
         arcs = Arcs(net.arcs.offsets, net.arcs.heads, model.probabilities(net)).reversed()
         assert arcs.weights is not None
         order = np.lexsort((-arcs.weights, arcs.tails()))
-        arcs, each = Arcs(arcs.offsets, arcs.heads[order]), arcs.weights[order]
+        each, arcs = arcs.weights[order], Arcs(arcs.offsets, arcs.heads[order])
         chances = sum_weights(arcs.offsets, each)[0] if one_arc else each
     else:
         each = (
@@ -54,9 +57,7 @@ def _sources(net: Network, model: IndependentCascade | LinearThreshold) -> Sourc
         )
     with np.errstate(divide="ignore"):
         mean_gaps = np.abs(1 / np.log1p(-each)).clip(max=1e17)
-    return Sources(
-        arcs.offsets.view(np.uint32), arcs.heads.view(np.uint32), chances, mean_gaps, one_arc
-    )
+    return Sources(*arcs.unsigned, chances, mean_gaps, one_arc)
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +168,10 @@ def select(
 
 
 def _sentinels(pilot: _Sample, candidates: Ints, k: int) -> Ints:
-    """When sets are huge, the seeds that cover most of them are fixed first. Later sets stop on meeting one."""
+    """When sets are huge, the seeds that cover most of them are fixed first.
+
+    Later sets stop on meeting one.
+    """
     if k == 1 or len(pilot.members) < _HUGE_SET * len(pilot.sizes):
         return candidates[:0]
     chosen = pilot.choose(candidates, k - 1)[0]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Flags, Floats, Ints
+from groundswell.runtime.arrays import Bits, Flags, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import below, draw, exponential, uniform
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.lane_kernels import prefetch
@@ -26,9 +26,9 @@ class Sources(NamedTuple):
 
 @inline
 def _pick_one(sources: Sources, node: int, drawn: float, found: Ints, count: int) -> int:
-    low, end = np.int64(sources.offsets[node]), np.int64(sources.offsets[node + np.uint32(1)])
+    low, end = signed(sources.offsets[node]), signed(sources.offsets[node + np.uint32(1)])
     high = end if len(sources.chances) else low
-    low += 0 if len(sources.chances) else np.int64(drawn * (end - low))
+    low += 0 if len(sources.chances) else signed(drawn * (end - low))
     while low < high:
         middle = (low + high) >> 1
         low, high = (low, middle) if sources.chances[middle] > drawn else (middle + 1, high)
@@ -41,14 +41,14 @@ def _skip_along(
     sources: Sources, node: int, stream: Bits, waits: Floats, used: int, found: Ints, count: int
 ) -> tuple[int, int]:
     """Jump at the chance of the next arc, and thin to that of the arc hit (Guo et al. 2020)."""
-    arc, end = np.int64(sources.offsets[node]), np.int64(sources.offsets[node + np.uint32(1)])
+    arc, end = signed(sources.offsets[node]), signed(sources.offsets[node + np.uint32(1)])
     unequal = len(sources.chances) > 0
     while arc < end:
         if used % _BATCH == 0:
             for at in range(_BATCH):
                 waits[at] = exponential(stream, used + at)
         mean_gap = sources.mean_gaps[np.uint64(arc if unequal else node)]
-        hit = arc + np.int64(waits[np.uint64(used % _BATCH)] * mean_gap)
+        hit = arc + signed(waits[np.uint64(used % _BATCH)] * mean_gap)
         used += 1
         if hit >= end:
             break
@@ -71,7 +71,10 @@ def _grow_group(
     scratch: Ints,
     waits: Floats,
 ) -> tuple[int, Bits]:
-    """Grow the sets of the first nodes. Gives the number of entries, and the sets that met a taken node."""
+    """Grow the sets of the first nodes.
+
+    Gives the number of entries, and the sets that met a taken node.
+    """
     found, owners = scratch[0], scratch[1]
     head, tail, used, depth, met = 0, GROUP, 0, 0, np.uint64(0)
     level_end = tail
@@ -151,7 +154,10 @@ def sample_sets(
 
 @kernel
 def cover(offsets: Ints, members: Ints, ranked: Ints, counts: Ints, k: int) -> tuple[Ints, Ints]:
-    """Greedily choose `k` of the nodes `ranked` by their `counts` of sets. Also gives the counts left."""
+    """Greedily choose `k` of the nodes `ranked` by their `counts` of sets.
+
+    Also gives the counts left.
+    """
     # Only the ranked are indexed, which is a small part of all entries.
     ends, total = np.full(len(counts), -1, np.int64), 0
     for node in ranked:

@@ -15,7 +15,10 @@ _SECONDS_A_STEP, _MOST_RUNS = 0.5, 4000
 
 
 def search(trial: Trial, candidates: Ints, k: int, rng: int, workers: Workers) -> Ints:
-    """Add one node at a time. Each round drops the worse half of a shortlist and doubles the runs."""
+    """Add one node at a time.
+
+    Each round drops the worse half of a shortlist and doubles the runs.
+    """
     rounds = math.ceil(math.log2(_SHORTLIST))
     budget = _SECONDS_A_STEP / (rounds * _SHORTLIST)
     runs = trial.affordable_runs(candidates[: k * (not trial.blocks)], budget, 2, _MOST_RUNS)
@@ -43,7 +46,10 @@ def search(trial: Trial, candidates: Ints, k: int, rng: int, workers: Workers) -
 
 
 def _shortlist(trial: Trial, candidates: Ints, chosen: Ints, runs: int, rng: int) -> Ints:
-    """The most promising candidates. Earlier ones win ties, which decides where no one node helps."""
+    """The most promising candidates.
+
+    Earlier ones win ties, which decides where no one node helps.
+    """
     net = trial.setup.net
     hits = np.zeros(net.n_nodes)
     trial.sizes(chosen, key_for(rng, "shortlist"), runs, hits)
@@ -57,7 +63,8 @@ def _shortlist(trial: Trial, candidates: Ints, chosen: Ints, runs: int, rng: int
         onward = 1 + matrix @ (reached - first).clip(0)
         promises: list[Floats] = [reached * onward * (1 + matrix.T @ first), reached * onward]
     else:
-        # Behaviour that needs several active neighbours spreads from nodes with followers in common.
+        # Behaviour that needs several active neighbours spreads from nodes with followers in
+        # common.
         waiting = 1 - reached
         nearly = waiting * (matrix.T @ reached) / net.in_degrees.clip(1)
         promises = [
@@ -74,7 +81,7 @@ def _shortlist(trial: Trial, candidates: Ints, chosen: Ints, runs: int, rng: int
 def or_better_baseline(
     trial: Trial, chosen: Ints, candidates: Ints, rng: int, workers: Workers
 ) -> tuple[Ints, str]:
-    """Choosing one node at a time can miss what only many do together, and then a baseline may win."""
+    """One node at a time can miss what only many do together, and then a baseline may win."""
     choices = {"": chosen} | baselines(trial.setup.net, candidates, len(chosen), rng)
     runs = trial.affordable_runs(chosen, _SECONDS_A_STEP / 4, 32, 4 * _MOST_RUNS)
     sizes = trial.sign * trial.compare(list(choices.values()), key_for(rng, "final"), runs, workers)

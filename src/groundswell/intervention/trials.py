@@ -77,7 +77,7 @@ class Trial:
         return np.array([sizes for block in blocks for sizes in block])
 
     def affordable_runs(self, chosen: Ints, seconds: float, fewest: int, most: int) -> int:
-        """About as many runs as take so long on a usual machine, going by a fixed pilot, not a clock."""
+        """As many runs as take about so long on a usual machine, by a fixed pilot and no clock."""
         if not self.is_random:
             return 2
         setup, count = self._acted(chosen), _PILOT_RUNS * (16 if self.at_random else 1)

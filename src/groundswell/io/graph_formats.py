@@ -62,13 +62,16 @@ def _read_graph(
     import networkx as nx
 
     graph: Any
+    by_id: Any = None  # labels need not be unique
     try:
         if kind in ("GraphML", "GEXF"):
             graph = (nx.read_graphml if kind == "GraphML" else nx.read_gexf)(io.BytesIO(data))
         elif kind == "GML":
             text = as_utf8(data, name, encoding)[0].decode()
             # NetworkX refuses repeated edges unless the file says that it has them.
-            graph = nx.parse_gml(re.sub(r"graph\s*\[", "graph [ multigraph 1", text, count=1), None)
+            graph = nx.parse_gml(
+                re.sub(r"graph\s*\[", "graph [ multigraph 1", text, count=1), by_id
+            )
         else:
             return _read_pajek(as_utf8(data, name, encoding)[0], name, weight), None
     except InputError:

@@ -1,4 +1,4 @@
-"""Exposure curves: the chance of adopting after k neighbours have (Romero, Meeder and Kleinberg 2011)."""
+"""Exposure curves: the chance of adopting after k neighbours have (Romero et al. 2011)."""
 
 from __future__ import annotations
 
@@ -34,8 +34,9 @@ def exposure_curve(
 ) -> ExposureCurve:
     """Of those who were ever inactive with exactly k active neighbours, the share who adopted then.
 
-    With `snapshot=(t1, t2)`, it is the share of those with k at t1 who adopt by t2. Items are pooled
-    unless `by_item`. The curve ends at the last level that at least `min_exposed` people held.
+    With `snapshot=(t1, t2)`, it is the share of those with k at t1 who adopt by t2. Items are
+    pooled unless `by_item`. The curve ends at the last level that at least `min_exposed` people
+    held.
 
     >>> log = gs.EventLog.from_frame({"node": [0, 1], "time": [0, 1]})
     >>> gs.exposure_curve(gs.path_network(3), log).frame.select("k", "exposed", "adopted").rows()
@@ -96,7 +97,7 @@ def _count(
 
 
 def curve_shapes(frame: pl.DataFrame) -> pl.DataFrame:
-    """Stickiness, the highest `p`, and persistence, the share of its box that lies under the curve."""
+    """Stickiness, the highest `p`, and persistence, the share of its box under the curve."""
     k, p = pl.col("k"), pl.col("p")
     persistence = (k.diff() * (p + p.shift()) / 2).sum() / (k.max() * p.max())
     shape = {"stickiness": p.max(), "persistence": persistence.fill_nan(None)}
@@ -111,7 +112,8 @@ def curve_shapes(frame: pl.DataFrame) -> pl.DataFrame:
 class ExposureCurve(Result):
     """`low` and `high` are exact 95% intervals.
 
-    By item, `shapes` has each item's stickiness and persistence, and the attributes are their means.
+    By item, `shapes` has each item's stickiness and persistence, and the attributes are their
+    means.
     """
 
     headline = ("stickiness", "persistence", "match")
@@ -134,8 +136,9 @@ class ExposureCurve(Result):
             " That is too few to rely on; raise min_exposed." if exposed < _ENOUGH_TO_TELL else ""
         )
         return (
-            f"The chance of adopting peaks at {p:.1%} (95% interval {low:.1%} to {high:.1%}), among the "
-            f"{exposed:,} who had {k} active {'neighbour' if k == 1 else 'neighbours'}.{thin} {shape}."
+            f"The chance of adopting peaks at {p:.1%} (95% interval {low:.1%} to {high:.1%}), "
+            f"among the {exposed:,} who had {k} active "
+            f"{'neighbour' if k == 1 else 'neighbours'}.{thin} {shape}."
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:

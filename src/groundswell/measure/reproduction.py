@@ -16,7 +16,7 @@ from groundswell.data.timeline import Events, Timeline, timeline
 from groundswell.measure.histories import histories
 from groundswell.measure.trees import grow_forest, require_links
 from groundswell.plots import style
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Floats, Ints, sum_by
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -95,7 +95,7 @@ class Reproduction(Result):
         links, generation = forest.links[: len(times)], forest.depth[: len(times)]
         children = np.flatnonzero((links >= 0) & (links < len(times)))
         own = np.bincount(links[children], minlength=len(times))
-        cases, offspring = np.bincount(generation), np.bincount(generation, own)
+        cases, offspring = np.bincount(generation), sum_by(generation, own)
         followed = line.end - times + line.slack
         done = (followed > line.slack) * 1.0
         if len(children):
@@ -122,12 +122,16 @@ class Reproduction(Result):
         if known.height:
             generation, *_, r, low, high = known.row(0)
             who = "Each starter" if generation == 0 else "Each of the first to pass it on"
-            text = f"{who} was followed by {r:.2f} further adopters (95% interval {low:.2f} to {high:.2f})."
+            text = (
+                f"{who} was followed by {r:.2f} further adopters (95% interval {low:.2f} to "
+                f"{high:.2f})."
+            )
         if math.isnan(self.q):
             return text
         return (
-            f"{text} On average {self.q:.0%} of an adopter's followers adopted later, which with these "
-            f"degrees gives R₀ = {self.r0_corrected:.2f}. That counts every later adoption as passed on."
+            f"{text} On average {self.q:.0%} of an adopter's followers adopted later, which with "
+            f"these degrees gives R₀ = {self.r0_corrected:.2f}. That counts every later adoption "
+            "as passed on."
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:

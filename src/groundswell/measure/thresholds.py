@@ -214,7 +214,7 @@ class Thresholds(Result):
 
     @cached_property
     def burst_difference(self) -> Estimate | None:
-        """The mean burstiness of adopters with thresholds above 0.5, minus that of those below 0.2."""
+        """The mean burstiness at thresholds above 0.5, minus that at thresholds below 0.2."""
         low, _, high = self._reading.burst_groups()
         return difference_of(high, low) if min(len(low), len(high)) >= _FEWEST_IN_GROUP else None
 
@@ -243,7 +243,8 @@ class Thresholds(Result):
         )
         if np.isnan(null.value):
             return f"{text}."
-        # Few active neighbours make for high burstiness by arithmetic alone, so zero is no benchmark.
+        # Few active neighbours make for high burstiness by arithmetic alone, so zero is no
+        # benchmark.
         verdict = "Late joiners did not clearly respond to bursts more, or less, than early ones"
         if not null.low <= gap.value <= null.high:
             more = "more" if gap.value > null.high else "less"

@@ -68,7 +68,7 @@ def link_to_parents(
 
 @kernel
 def shape_trees(links: Ints, n_events: int) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """Each event's tree and depth; each tree's root, its depth, and its mean distance between pairs.
+    """Each event's tree and depth; each tree's root, depth, and mean distance between pairs.
 
     An event links to an earlier one, or to a root from `n_events` on.
     """

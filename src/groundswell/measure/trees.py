@@ -37,7 +37,8 @@ def cascades(net: Network | None, log: EventLog, *, window: Any = None) -> Casca
     window, one is derived from the log's delays.
 
     >>> log = gs.EventLog.from_frame({"node": [0, 1, 2], "time": [0, 1, 9]})
-    >>> gs.cascades(gs.path_network(3), log, window=5).frame.select("starter", "size", "reach").rows()
+    >>> found = gs.cascades(gs.path_network(3), log, window=5)
+    >>> found.frame.select("starter", "size", "reach").rows()
     [(0, 2, 3), (2, 1, 2)]
     """
     line = timeline(net, log).require_adopters()
@@ -50,8 +51,9 @@ def cascades(net: Network | None, log: EventLog, *, window: Any = None) -> Casca
 def require_links(line: Timeline, by_parents: bool) -> None:
     if line.match is None and not by_parents:
         raise InputError(
-            "Linking events needs a network, or a log with parents and no window. Give a network, or "
-            "name the column that says whom each event came from with parent= (--parent)."
+            "Linking events needs a network, or a log with parents and no window. Give a "
+            "network, or name the column that says whom each event came from with parent= "
+            "(--parent)."
         )
 
 
@@ -110,7 +112,7 @@ class Cascades(Result):
         self._items = line.events.items()[first_events]
         starters = forest.node[forest.roots]
         unknown = pl.lit(None, pl.Int64)
-        self._frame = pl.DataFrame(
+        self.frame = pl.DataFrame(
             {
                 "starter": line.net.labels.name(starters),
                 "time": self._times.gather(forest.roots),
@@ -122,10 +124,6 @@ class Cascades(Result):
                 **line.item_column(self._items[forest.roots]),
             }
         ).with_columns(**({} if self.match else {"reach": unknown, "core": unknown}))
-
-    @property
-    def frame(self) -> pl.DataFrame:
-        return self._frame
 
     @cached_property
     def trees(self) -> pl.DataFrame:
@@ -206,8 +204,8 @@ class Cascades(Result):
         smallest = "one person" if np.mean(sizes == 1) >= 0.1 else "two people"
         return (
             f"The log falls into {counted(len(sizes), 'cascade')}. "
-            f"{np.mean(sizes <= (1 if smallest == 'one person' else 2)):.0%} never got beyond {smallest}, "
-            f"and the largest drew in {sizes.max():,}."
+            f"{np.mean(sizes <= (1 if smallest == 'one person' else 2)):.0%} never got beyond "
+            f"{smallest}, and the largest drew in {sizes.max():,}."
         )
 
     def describe_cores(self) -> str:

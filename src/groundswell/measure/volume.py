@@ -91,8 +91,9 @@ class AdoptionCurve(Result):
             who = f"{people:,} of {line.net.n_nodes:,} people ({people / line.net.n_nodes:.0%})"
         items = f" in {counted(line.events.n_items, 'item')}" if line.events.n_items > 1 else ""
         return (
-            f"{who} took part{items}, between {moment(times.min())} and {moment(times.max())}. Half "
-            f"of the first adoptions had happened by {moment(np.quantile(times, 0.5, method='lower'))}."
+            f"{who} took part{items}, between {moment(times.min())} and {moment(times.max())}. "
+            "Half of the first adoptions had happened by "
+            f"{moment(np.quantile(times, 0.5, method='lower'))}."
         )
 
     def _plot(

@@ -1,4 +1,7 @@
-"""Adoption as a hazard: a background rate plus a peer term. This is the model that `explain` fits."""
+"""Adoption as a hazard: a background rate plus a peer term.
+
+This is the model that `explain` fits.
+"""
 
 import math
 from collections.abc import Mapping
@@ -43,7 +46,7 @@ class Background:
             return given
         steps = {0: 0.0} | (dict(given) if isinstance(given, Mapping) else {0: given})
         starts = sorted(check_number("A time in background", start) for start in steps)
-        rates = [check_number("background", steps[start]) for start in starts]  # type: ignore[index]
+        rates = [check_number("background", steps[start]) for start in starts]
         return cls(np.array(starts), np.array([rates]))
 
     @lru_cache(maxsize=2)  # noqa: B019

@@ -28,8 +28,8 @@ def _parse(rule: Any, value: Any, as_probability: bool) -> Transition:
     found = _TRANSITION.fullmatch(rule) if isinstance(rule, str) else None
     if not found or found[1] == found[3]:
         raise InputError(
-            f"Cannot read the transition {rule!r}. Write 'I -> R' for a change that happens by itself, "
-            "and 'S + I -> E' for an S who turns E on contact with an I."
+            f"Cannot read the transition {rule!r}. Write 'I -> R' for a change that happens by "
+            "itself, and 'S + I -> E' for an S who turns E on contact with an I."
         )
     check = check_probability if as_probability else check_number
     kind = "probability" if as_probability else "rate"
@@ -113,7 +113,8 @@ class Compartments(Compartmental):
             or None not in (self.rates, self.probabilities)
         ):
             raise InputError(
-                "Compartments needs either rates= or probabilities=, such as {'S + I -> I': 0.3, 'I -> R': 1}."
+                "Compartments needs either rates= or probabilities=, such as "
+                "{'S + I -> I': 0.3, 'I -> R': 1}."
             )
         object.__setattr__(
             self, "rates" if self.probabilities is None else "probabilities", dict(given)
@@ -128,8 +129,8 @@ class Compartments(Compartmental):
             check_choice("A state", state, self.states)
         if self.states[0] in self.active:
             raise InputError(
-                f"Everyone starts in {self.states[0]!r}, so it cannot be infectious. List the states with "
-                "order=, the susceptible one first."
+                f"Everyone starts in {self.states[0]!r}, so it cannot be infectious. List the "
+                "states with order=, the susceptible one first."
             )
         totals: dict[tuple[str, str | None], float] = {}
         for before, contact, _, value in self.transitions if self.in_rounds else ():
@@ -201,8 +202,8 @@ class Named(Compartmental):
     ) -> Compartments:
         """The same model in rounds, with probabilities in place of rates.
 
-        They are `p_infect` for beta, `p_recover` for delta, `p_onset` for sigma or epsilon, `p_doubt`
-        for b, and `p_persuade` for rho.
+        They are `p_infect` for beta, `p_recover` for delta, `p_onset` for sigma or epsilon,
+        `p_doubt` for b, and `p_persuade` for rho.
 
         >>> gs.SIR.discrete(p_infect=0.3, p_recover=0.5).probabilities
         {'S + I -> I': 0.3, 'I -> R': 0.5}
@@ -210,7 +211,7 @@ class Named(Compartmental):
         names = [cls.PER_ROUND.get(name, name) for name in cls.parameters()]
         if set(chances) != set(names):
             raise InputError(f"Discrete {cls.__name__} takes the probabilities {', '.join(names)}.")
-        model = cls(*(check_probability(name, chances[name]) for name in names))  # type: ignore[arg-type]
+        model = cls(*(check_probability(name, chances[name]) for name in names))
         options = {"order": model.states, "weighted": weighted, "susceptibility": susceptibility}
         return Compartments(probabilities=model.declaration(), **options)
 

@@ -10,6 +10,16 @@ def _ratio(top: float, bottom: float) -> float:
     return top / bottom if bottom else math.inf
 
 
+class _Recovering(Named):
+    beta: float
+    delta: float
+
+    @property
+    def r0(self) -> float:
+        """In a well-mixed population."""
+        return _ratio(self.beta, self.delta)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class SI(Named):
     """Infection at rate `beta`, and no recovery.
@@ -25,7 +35,7 @@ class SI(Named):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SIS(Named):
+class SIS(_Recovering):
     """Infection at rate `beta`, and recovery at rate `delta`, without immunity.
 
     >>> gs.SIS(beta=0.5, delta=0.25).r0
@@ -38,14 +48,9 @@ class SIS(Named):
     def declaration(self) -> dict[str, float]:
         return {"S + I -> I": self.beta, "I -> S": self.delta}
 
-    @property
-    def r0(self) -> float:
-        """In a well-mixed population."""
-        return _ratio(self.beta, self.delta)
-
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SIR(Named):
+class SIR(_Recovering):
     """Infection at rate `beta`, and recovery for good at rate `delta`.
 
     >>> gs.simulate(gs.path_network(3), gs.SIR(beta=0, delta=1), seeds=[0]).frame["state"].to_list()
@@ -58,11 +63,9 @@ class SIR(Named):
     def declaration(self) -> dict[str, float]:
         return {"S + I -> I": self.beta, "I -> R": self.delta}
 
-    r0 = SIS.r0
-
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SEIR(Named):
+class SEIR(_Recovering):
     """SIR in which the exposed turn infectious at rate `sigma`.
 
     >>> gs.SEIR(beta=0.5, sigma=0.2, delta=0.25).states
@@ -76,16 +79,14 @@ class SEIR(Named):
     def declaration(self) -> dict[str, float]:
         return {"S + I -> E": self.beta, "E -> I": self.sigma, "I -> R": self.delta}
 
-    r0 = SIS.r0
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class SEIZ(Named):
     """A rumour with believers (I), sceptics (Z) and the undecided (E).
 
-    An S meets an I at rate `beta`, and believes at once with probability `p`; meets a Z at rate `b`,
-    and doubts at once with probability `l`; and otherwise turns E. An E comes to believe at rate
-    `epsilon`, or on meeting an I at rate `rho`.
+    An S meets an I at rate `beta`, and believes at once with probability `p`; meets a Z at rate
+    `b`, and doubts at once with probability `l`; and otherwise turns E. An E comes to believe at
+    rate `epsilon`, or on meeting an I at rate `rho`.
 
     >>> round(gs.SEIZ(beta=0.8, b=0.5, rho=0.3, epsilon=0.05, p=0.3, l=0.6).r_si, 2)
     2.17

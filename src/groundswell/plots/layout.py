@@ -69,7 +69,7 @@ def forest_layout(links: Indices) -> Positions:
         leaves[node] = max(leaves[node], 1)
         leaves[links[node]] += leaves[node] * (links[node] >= 0)
     begin, used = np.zeros(n), np.zeros(n)
-    for node in np.flatnonzero(links >= 0):
+    for node in np.flatnonzero(links >= 0).tolist():
         parent = links[node]
         root[node], depth[node] = root[parent], depth[parent] + 1
         begin[node] = begin[parent] + used[parent]
@@ -86,7 +86,8 @@ def forest_layout(links: Indices) -> Positions:
 
 def _packed(radii: Positions) -> NDArray[np.complex128]:
     """Centres for discs, largest first, each at the first free spot along a spiral."""
-    centres, placed = np.zeros(len(radii), complex), []
+    centres = np.zeros(len(radii), complex)
+    placed: list[int] = []
     along = np.arange(4000)
     spiral = np.sqrt(along / len(along)) * 2.5 * np.linalg.norm(radii) * np.exp(2.39996j * along)
     spiral = 1.5 * spiral.real + 1j * spiral.imag

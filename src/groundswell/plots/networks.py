@@ -17,7 +17,16 @@ def draw_network(ax: Axes | None, xy: Any, edges: Any, colours: Any, names: Any 
     ax = style.begin(ax)
     ax.add_collection(LineCollection(xy[edges], colors=style.MUTED, linewidths=0.6, zorder=1))
     area = min(230, max(5, 2400 / len(xy)))
-    ax.scatter(*xy.T, area, colours, edgecolors="white", linewidths=0.3, zorder=2, clip_on=False)
+    ax.scatter(
+        xy[:, 0],
+        xy[:, 1],
+        area,
+        colours,
+        edgecolors="white",
+        linewidths=0.3,
+        zorder=2,
+        clip_on=False,
+    )
     for point, name in zip(xy, names, strict=False):
         ax.annotate(
             style.literal(name),

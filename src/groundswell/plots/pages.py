@@ -1,6 +1,7 @@
 """HTML from templates, with everything escaped unless a template says otherwise."""
 
 from functools import cache
+from html import escape
 from typing import Any
 
 
@@ -17,3 +18,9 @@ def _environment(package: str) -> Any:
 
 def render(package: str, template: str, **values: Any) -> str:
     return str(_environment(package).get_template(template).render(**values))
+
+
+def framed(page: str, title: str) -> str:
+    """A whole page inside a notebook's own."""
+    style = "width: 100%; height: 46rem; border: 0"
+    return f'<iframe title="{escape(title)}" style="{style}" srcdoc="{escape(page)}"></iframe>'

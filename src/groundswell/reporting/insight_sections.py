@@ -1,5 +1,7 @@
 """The sections on why it spread, what comes next, and what to do."""
 
+from typing import Any
+
 import numpy as np
 
 from groundswell.errors import InputError, listing
@@ -25,8 +27,8 @@ def _is_large(study: Study) -> bool:
 def why(study: Study) -> Section:
     found = study.explanation
     reading = (
-        "Each dot shows how much better a kind of peer influence predicts people who were held out of "
-        "the fit. A whisker that crosses the dashed line is no evidence."
+        "Each dot shows how much better a kind of peer influence predicts people who were held "
+        "out of the fit. A whisker that crosses the dashed line is no evidence."
     )
     return Section(
         findings=[found.describe_verdict(), *found.cautions],
@@ -34,23 +36,27 @@ def why(study: Study) -> Section:
         figures=[Figure("mechanisms", "Which mechanism predicts best", reading, found.plot)],
         tables={"mechanisms": found.frame},
         method=(
-            "The rate of adopting is a background, which varies with time, community and number of "
-            "contacts, plus a peer term. Each mechanism is scored on people left out of its fit. A peer "
-            "term must also hold up among people of one community at one moment."
+            "The rate of adopting is a background, which varies with time, community and number "
+            "of contacts, plus a peer term. Each mechanism is scored on people left out of its "
+            "fit. A peer term must also hold up among people of one community at one moment."
         ),
     )
 
 
 def exposure(study: Study) -> Section:
     curve = exposure_curve(*study.both, min_exposed=_ENOUGH_EXPOSED)
-    reading = "A line that keeps rising means that repetition goes with joining. The band is a 95% interval."
+    reading = (
+        "A line that keeps rising means that repetition goes with joining. The band is a 95% "
+        "interval."
+    )
     return Section(
         text=[curve.summary()],
         figures=[Figure("exposure", "The exposure curve", reading, curve.plot)],
         tables={"exposure": curve.frame},
         method=(
-            "Of all who ever had exactly k active neighbours, non-adopters included, the share who adopted "
-            f"before having more. The curve ends where fewer than {_ENOUGH_EXPOSED} people are left."
+            "Of all who ever had exactly k active neighbours, non-adopters included, the share "
+            f"who adopted before having more. The curve ends where fewer than {_ENOUGH_EXPOSED} "
+            "people are left."
         ),
     )
 
@@ -73,7 +79,8 @@ def curves(study: Study) -> Section:
     return Section(
         text=[
             ranked.summary(),
-            "A good fit does not show that a model's story is true. The fit command tries more models, SEIZ among them.",
+            "A good fit does not show that a model's story is true. The fit command tries more "
+            "models, SEIZ among them.",
         ],
         figures=[Figure("curves", "Epidemic curves fitted to the total", reading, ranked.plot)],
         tables={"curve_models": ranked.frame, "curve_parameters": ranked.best.frame},
@@ -98,14 +105,17 @@ def outlook(study: Study) -> Section:
         predicted = continue_log(
             study.line, known, study.horizon, 0.9, None, study.rng, Workers(**study.workers)
         )
-    reading = "The band holds nine in ten of the futures that fit the data. Real surprises lie outside it."
+    reading = (
+        "The band holds nine in ten of the futures that fit the data. Real surprises lie outside "
+        "it."
+    )
     section = Section(
         findings=[which + predicted.summary()],
         figures=[Figure("forecast", "The forecast", reading, predicted.plot)],
         tables={"forecast": predicted.frame},
         method=(
-            "Each simulated future draws its own parameters and its own course of the background. The "
-            "backtest hides the last 30% of the log and forecasts it."
+            "Each simulated future draws its own parameters and its own course of the "
+            "background. The backtest hides the last 30% of the log and forecasts it."
         ),
     )
     if net is not None and _is_large(study):
@@ -141,7 +151,7 @@ def what_to_do(study: Study) -> Section | None:
         raise InputError(
             "Almost everyone has already adopted, so there is nobody left to seed or block."
         )
-    start = {"seeds": []} if several else {"initial": log}
+    start: dict[str, Any] = {"seeds": []} if several else {"initial": log}
     options = {"k": _CHOICES, "until": study.horizon, "rng": study.rng, **start, **study.workers}
     plans = {
         "seed": choose_seeds(net, study.explanation.model, **options),
@@ -153,9 +163,9 @@ def what_to_do(study: Study) -> Section | None:
     )
     return Section(
         findings=[
-            f"If the fitted pattern is real influence, then {when}, winning over {_CHOICES} well-placed "
-            f"people would add {plans['seed'].gain.of('adopters', ',.0f')}, and removing {_CHOICES} would prevent "
-            f"{plans['block'].gain:,.0f}."
+            f"If the fitted pattern is real influence, then {when}, winning over {_CHOICES} "
+            f"well-placed people would add {plans['seed'].gain.of('adopters', ',.0f')}, and "
+            f"removing {_CHOICES} would prevent {plans['block'].gain:,.0f}."
         ],
         text=[
             f"Whom to {act}: {listing(plan.nodes)}. {plan.describe_gain()}"
@@ -166,7 +176,8 @@ def what_to_do(study: Study) -> Section | None:
         ],
         tables={f"{act}s": plan.frame for act, plan in plans.items()},
         method=(
-            "A search by simulation of the fitted model, with no guarantee, measured on fresh runs. The "
-            "counts include the chosen people, and the intervals cover chance alone, not doubt about the model."
+            "A search by simulation of the fitted model, with no guarantee, measured on fresh "
+            "runs. The counts include the chosen people, and the intervals cover chance alone, "
+            "not doubt about the model."
         ),
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,7 +17,7 @@ from groundswell.data.network import Network, check_network
 from groundswell.data.node_values import NodeValues
 from groundswell.data.result import provenance, save_figure, to_json
 from groundswell.errors import InputError
-from groundswell.plots.pages import render
+from groundswell.plots.pages import framed, render
 from groundswell.plots.style import FIGURE_SUFFIXES, new_axes
 from groundswell.reporting import insight_sections as insight
 from groundswell.reporting import retweet_sections as retweets
@@ -182,8 +181,7 @@ class Report:
         return f"<Report: {self.title}, {len(self.findings)} findings, {len(self.tables)} tables>"
 
     def _repr_html_(self) -> str:
-        style = "width: 100%; height: 50rem; border: 0"
-        return f'<iframe title="Report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+        return framed(self.html, self.title)
 
 
 def _trimmed(section: Section) -> Section:

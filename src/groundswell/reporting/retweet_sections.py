@@ -19,7 +19,8 @@ def top_spreaders(study: Study) -> Section:
     return Section(
         findings=[
             f"The top {top.height} of {ranked.height:,} accounts that were passed on drew "
-            f"{top['share'].sum():.0%} of all who passed something on, counting each pair of accounts once."
+            f"{top['share'].sum():.0%} of all who passed something on, counting each pair of "
+            "accounts once."
         ],
         shown=top.with_columns(pl.format("{}%", (100 * pl.col("share")).round(1)).alias("share")),
         tables={"top_spreaders": ranked.head(_KEPT)},
@@ -43,8 +44,9 @@ def superstar(study: Study) -> Section:
         ],
         tables={"superstar_degrees": fit.frame, "superstar_errors": fit.errors},
         method=(
-            "In the superstar model each newcomer joins one account with a fixed probability, and otherwise "
-            "joins others in proportion to their degree. It is fitted to the giant component of the retweet "
-            "graph, and tested against trees grown with the same top degree."
+            "In the superstar model each newcomer joins one account with a fixed probability, "
+            "and otherwise joins others in proportion to their degree. It is fitted to the giant "
+            "component of the retweet graph, and tested against trees grown with the same top "
+            "degree."
         ),
     )

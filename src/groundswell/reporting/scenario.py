@@ -22,9 +22,9 @@ PEOPLE, DAYS = 5000, 12
 PLANTED = Adoption("threshold", 0.3, threshold=0.25, background={0: 0.006, 6: 0.04, 7: 0.006})
 _FIRST_DAY = datetime(2024, 5, 1, tzinfo=UTC)
 _NOTE = (
-    "This data is simulated, and describes no real people. The planted rule: people join much faster "
-    f"once {PLANTED.threshold:.0%} of those they follow have, and a news story on the seventh day "
-    "brings in many at once."
+    "This data is simulated, and describes no real people. The planted rule: people join much "
+    f"faster once {PLANTED.threshold:.0%} of those they follow have, and a news story on the "
+    "seventh day brings in many at once."
 )
 
 

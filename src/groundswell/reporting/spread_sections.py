@@ -70,8 +70,9 @@ def watch(study: Study) -> Section:
 def thresholds(study: Study) -> Section:
     full, (net, log) = study.thresholds, study.both
     reading = (
-        "Bars are what happened, and dots what the same people give with their times shuffled. Only "
-        "a bar outside its whisker says something: peaks at 0, ½ and 1 come from small degrees."
+        "Bars are what happened, and dots what the same people give with their times shuffled. "
+        "Only a bar outside its whisker says something: peaks at 0, ½ and 1 come from small "
+        "degrees."
     )
     name = "Thresholds on the full network" if net.directed else "Thresholds"
     section = Section(
@@ -83,22 +84,24 @@ def thresholds(study: Study) -> Section:
             "non_adopters": full.non_adopters,
         },
         method=(
-            "A threshold is the share of the people someone hears from who had acted strictly before "
-            f"they first did. The null model deals the times out afresh among the adopters, {full.shuffles} "
-            "times. Beating it does not show influence: friends are alike in many ways."
+            "A threshold is the share of the people someone hears from who had acted strictly "
+            "before they first did. The null model deals the times out afresh among the "
+            f"adopters, {full.shuffles} times. Beating it does not show influence: friends are "
+            "alike in many ways."
         ),
     )
     lower = full.frame["lower_bound"].drop_nulls()
     if len(lower):
         at_adoption = full.frame.drop_nulls("lower_bound")["threshold"].to_numpy().mean()
         section.text.append(
-            "The share at adoption overshoots the true threshold. For those who were exposed at all, "
-            f"it averages {at_adoption:.0%}, and the last share that did not suffice averages "
-            f"{lower.to_numpy().mean():.0%}."
+            "The share at adoption overshoots the true threshold. For those who were exposed at "
+            f"all, it averages {at_adoption:.0%}, and the last share that did not suffice "
+            f"averages {lower.to_numpy().mean():.0%}."
         )
     if held_out := full.non_adopters["node"].n_unique():
         section.text.append(
-            f"Not in these figures: {counted(held_out, 'person', 'people')} who were exposed and did not adopt."
+            f"Not in these figures: {counted(held_out, 'person', 'people')} who were exposed and "
+            "did not adopt."
         )
     if net.directed and (mutual := study.line.net.mutual()).n_edges:
         close = activation_thresholds(
@@ -149,12 +152,12 @@ def cascade_sizes(study: Study) -> Section:
             "cascade_sizes": found.distribution,
             "cascade_windows": found.sensitivity,
         },
-        method="A cascade is a tree of events. Its size counts distinct people, the starter included.",
+        method="A cascade is a tree of events. Its size counts its people, starter included.",
     )
     if found.sensitivity is None:
         section.text.append(
-            "Retweet data points at the original author, not at whoever passed a post along, so such "
-            "trees are flatter than the true paths."
+            "Retweet data points at the original author, not at whoever passed a post along, so "
+            "such trees are flatter than the true paths."
         )
     else:
         section.text.append("The window is a choice. This is how the sizes depend on it:")
@@ -170,8 +173,8 @@ def cores(study: Study) -> Section:
         text=[found.summary()],
         tables={"cores": found.frame},
         method=(
-            "The k-core is what is left when people with fewer than k neighbours are removed, over and "
-            "over. Direction is ignored."
+            "The k-core is what is left when people with fewer than k neighbours are removed, "
+            "over and over. Direction is ignored."
         ),
     )
     if study.log is None:
@@ -179,11 +182,14 @@ def cores(study: Study) -> Section:
         reading = "People with a high core number sit in the densely knit heart of the network."
         section.figures = [Figure("cores", "Core numbers", reading, found.plot)]
         return section
-    reading = "If the orange line leans further right than the blue, large cascades start nearer the heart."
+    reading = (
+        "If the orange line leans further right than the blue, large cascades start nearer the "
+        "heart."
+    )
     section.findings = [study.cascades.describe_cores()]
     section.text.append(
-        "People in high cores also have larger audiences, so this shows where large cascades start, "
-        "not why."
+        "People in high cores also have larger audiences, so this shows where large cascades "
+        "start, not why."
     )
     section.figures = [Figure("cores", "Cores and starters", reading, study.cascades.plot_cores)]
     section.tables["starters"] = study.cascades.starters

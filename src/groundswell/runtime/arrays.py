@@ -1,5 +1,6 @@
 """The array types that kernels take, and the memory that they may use."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,13 +14,16 @@ Flags: TypeAlias = NDArray[Any]
 Words: TypeAlias = NDArray[np.uint64]
 Bits: TypeAlias = Any  # one 64-bit word inside a kernel
 
+# In a kernel, arithmetic that mixes unsigned and signed numbers goes wrong. This makes one signed.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
 # Requests this small are granted without asking the system.
 _TRIFLE = 2**27
 
 
 def plain(values: Any, dtype: DTypeLike) -> NDArray[Any]:
     """A writable, contiguous array. Any other kind would make a kernel compile a second time."""
-    return np.require(np.asarray(values), dtype, "CW")
+    return np.require(np.asarray(values), dtype, ["C", "W"])
 
 
 def offsets_of(counts: Ints, dtype: DTypeLike = np.int64) -> Ints:
@@ -27,6 +31,11 @@ def offsets_of(counts: Ints, dtype: DTypeLike = np.int64) -> Ints:
     offsets = np.zeros(len(counts) + 1, dtype)
     np.cumsum(counts, out=offsets[1:])
     return offsets
+
+
+def sum_by(groups: Ints, values: Any, size: int = 0) -> Floats:
+    """The sum of `values` in each group."""
+    return np.asarray(np.bincount(groups, values, size), np.float64)
 
 
 def starts_of_runs(ordered: NDArray[Any]) -> Flags:

@@ -23,7 +23,10 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a function that only kernels call. It may not allocate, so it counts no references."""
+    """Compile a function that only kernels call.
+
+    It may not allocate, so it counts no references.
+    """
     options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(function, **options))
 

@@ -59,7 +59,10 @@ def _halved(builder: Any, values: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def flip_lanes(_: Any, key: Any, start: Any, chances: Any) -> Any:
-    """Bit j is set with probability `chances[start + j]`. `chances` must have room for all lanes."""
+    """Bit j is set with probability `chances[start + j]`.
+
+    `chances` must have room for all lanes.
+    """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         words = LANES // 2

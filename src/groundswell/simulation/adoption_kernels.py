@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Floats, Ints
+from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, exponential
 from groundswell.runtime.kernel import inline, kernel
 
@@ -61,7 +61,7 @@ def adopt(
     best, parent = np.full(n, np.inf), np.full(n, -1, np.int32)
     exposures, order = np.zeros(n, np.int32), np.empty(n, np.int32)
     best[active] = -np.inf
-    heap = [(since[at] - 1e-300, np.int64(node)) for at, node in enumerate(active)]
+    heap = [(since[at] - 1e-300, signed(node)) for at, node in enumerate(active)]
     if hazards.cumulative[:, -1].any():
         budgets = np.empty(n)
         for node in range(n):  # a loop of its own becomes vector code
@@ -85,7 +85,7 @@ def adopt(
             order[count] = node
             count += 1
         for arc in range(offsets[node], offsets[node + 1]):
-            other = np.int64(heads[arc])
+            other = signed(heads[arc])
             exposures[other] += 1
             tipping = hazards.tipping[other]
             if best[other] <= now or (tipping and exposures[other] != tipping):

@@ -16,7 +16,7 @@ _MOVES_BEFORE_GIVING_UP = 64  # per node
 
 
 def _margins(model: Bilingual) -> Ints:
-    """Differences of payoffs as whole numbers, in limbs, so that no payoff is too long to be exact."""
+    """Differences of payoffs as whole numbers, in limbs, so that any payoff stays exact."""
     terms = model.payoff_terms()
     scale = math.lcm(*(term.denominator for row in terms for term in row))
     margins = [
@@ -42,12 +42,11 @@ class BilingualEngine(Engine):
 
     def trace(self, key: np.uint64, run: int) -> Trace:
         setup, net = self.setup, self.setup.net
-        arcs = net.arcs.offsets.view(np.uint32), net.arcs.heads.view(np.uint32)
         room = 2 * net.n_nodes  # enough from seeds alone, where nobody ever moves back
         while True:
             start = setup.dense(), setup.nodes, setup.seeds
             changes, complete = respond(
-                *arcs, net.in_degrees, self.margins, *start, setup.rounds, room
+                *net.arcs.unsigned, net.in_degrees, self.margins, *start, setup.rounds, room
             )
             if complete:
                 nodes, rounds, before, after, parents = changes

@@ -30,7 +30,7 @@ def _padded(values: Floats | Ints, scale: int = 1) -> Ints:
 
 
 def _prepare(net: Network, model: IndependentCascade | LinearThreshold) -> LiveArcs:
-    offsets, heads = net.arcs.offsets.view(np.uint32), net.arcs.heads.view(np.uint32)
+    offsets, heads = net.arcs.unsigned
     shares = model.probabilities(net)
     if isinstance(model, IndependentCascade):
         rare = not isinstance(model.p, str) and 0 < model.p < _SKIPS_BELOW

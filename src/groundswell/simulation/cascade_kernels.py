@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Floats, Ints
+from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, exponential
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.lane_kernels import (
@@ -37,11 +37,11 @@ class LiveArcs(NamedTuple):
 
 @inline
 def flip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
-    """Fill `found` with words that each hold an arc's position and a mask of live arcs from there."""
+    """Fill `found` with words that hold an arc's position and a mask of live arcs from there."""
     offsets, heads, chances, floors, _ = arcs
     count = 0
     for node in frontier:
-        arc, end = np.int64(offsets[node]), np.int64(offsets[node + np.uint32(1)])
+        arc, end = signed(offsets[node]), signed(offsets[node + np.uint32(1)])
         prefetch(heads, arc)
         while True:
             if len(floors):
@@ -62,7 +62,7 @@ def _next_gap(mean_gap: float, stream: Bits, gaps: Ints, used: int) -> int:
     """The number of dead arcs before the next live one. Gaps are drawn a batch at a time."""
     if used % _BATCH == 0:
         for at in range(_BATCH):
-            gaps[at] = np.int64(exponential(stream, used + at) * mean_gap)
+            gaps[at] = signed(exponential(stream, used + at) * mean_gap)
     return int(gaps[np.uint64(used % _BATCH)])
 
 
@@ -70,11 +70,14 @@ def _next_gap(mean_gap: float, stream: Bits, gaps: Ints, used: int) -> int:
 def _skip(
     arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints, gaps: Ints, used: int
 ) -> tuple[int, int]:
-    """As `flip_arcs`, by geometric jumps that are carried from node to node. Also gives gaps `used`."""
+    """As `flip_arcs`, by geometric jumps that are carried from node to node.
+
+    Also gives gaps `used`.
+    """
     offsets, mean_gap = arcs.offsets, arcs.mean_gap
     count, gap = 0, _next_gap(mean_gap, stream, gaps, used)
     for node in frontier:
-        arc, end = np.int64(offsets[node]) + gap, np.int64(offsets[node + np.uint32(1)])
+        arc, end = signed(offsets[node]) + gap, signed(offsets[node + np.uint32(1)])
         while arc < end:
             found[np.uint64(count)] = arc << LANES | 1
             count += 1

@@ -4,13 +4,13 @@ Each node has one rate, and sits in the class of rates that differ from it by le
 step picks a class, then a member, then what the member does.
 
 A contagious node acts in one of two ways. Usually it makes contacts blindly, and those that change
-nothing are wasted. If it would waste more steps than it has neighbours, it pushes its rate onto them
-instead, and they draw their own infection. So neither hubs nor slow recovery can swamp a run.
+nothing are wasted. If it would waste more steps than it has neighbours, it pushes its rate onto
+them instead, and they draw their own infection. So neither hubs nor slow recovery can swamp a run.
 """
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Floats, Ints
+from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import exponential, uniform
 from groundswell.runtime.kernel import inline
 from groundswell.runtime.lane_kernels import prefetch
@@ -33,8 +33,8 @@ _CANCELLED = 1e-6  # a sum that shrinks by this much has lost digits, and is tak
 
 @inline
 def _contact_rate(net: Contacts, rules: Rules, node: int, state: int) -> tuple[float, bool]:
-    """The rate at which a node makes contacts, and whether it pushes that rate to its neighbours."""
-    first, end = np.int64(net.offsets[node]), np.int64(net.offsets[node + np.uint32(1)])
+    """The rate at which a node makes contacts, and whether it pushes that to its neighbours."""
+    first, end = signed(net.offsets[node]), signed(net.offsets[node + np.uint32(1)])
     strength = net.running[end - 1] if len(net.running) and end > first else float(end - first)
     rate = rules.reach[state] * strength
     return rate, len(rules.pushers) > 0 and rate > PUSH_ABOVE * rules.leave[state] * (end - first)
@@ -54,7 +54,7 @@ def _reclass(net: Contacts, rules: Rules, work: Work, node: int) -> None:
         rate += rules.pushed[state, column] * work.pressure[node, column]
     for column in range(_UNROLLED, len(rules.pushers)):
         rate += rules.pushed[state, column] * work.pressure[node, column]
-    doublings = (np.float64(rate * rules.inverses[1]).view(np.int64) - 1 >> 52) - 1022
+    doublings = (signed(np.float64(rate * rules.inverses[1]).view(np.int64)) - 1 >> 52) - 1022
     new = np.uint8(min(max(doublings, 0) + 1, len(bounds) - 1) if rate > 0 else 0)
     if new == old:
         return
@@ -73,14 +73,14 @@ def _reclass(net: Contacts, rules: Rules, work: Work, node: int) -> None:
 def _pushing_neighbour(
     net: Contacts, rules: Rules, work: Work, node: int, pusher: int, drawn: float
 ) -> tuple[int, float]:
-    """The neighbour in whose share of the pressure `drawn` falls, and the weight passed on the way."""
+    """The neighbour in whose share of the pressure `drawn` falls, and the weight passed."""
     found, passed = -1, 0.0
     for arc in range(net.in_offsets[node], net.in_offsets[node + np.uint32(1)]):
         other = net.in_tails[arc]
         weight = 1.0 * (work.states[other] == pusher)
         if len(net.in_weights):
             weight *= net.in_weights[arc] * _contact_rate(net, rules, other, pusher)[1]
-        found = np.int64(other) if weight else found
+        found = signed(other) if weight else found
         passed += weight
         if passed > drawn:
             break
@@ -119,14 +119,14 @@ def change(net: Contacts, rules: Rules, work: Work, node: int, before: int, afte
 
 @inline
 def _pick_neighbour(net: Contacts, node: int, share: float) -> int:
-    low, high = np.int64(net.offsets[node]), np.int64(net.offsets[node + np.uint32(1)]) - 1
+    low, high = signed(net.offsets[node]), signed(net.offsets[node + np.uint32(1)]) - 1
     if not len(net.running):
-        return net.heads[np.uint64(low + np.int64(share * (high + 1 - low)))]  # type: ignore[no-any-return]
-    drawn = share * net.running[high]
+        low = high = low + signed(share * (high + 1 - low))
+    drawn = share * net.running[high] if low < high else 0.0
     while low < high:
         middle = (low + high) >> 1
         low, high = (low, middle) if net.running[middle] > drawn else (middle + 1, high)
-    return net.heads[low]  # type: ignore[no-any-return]
+    return net.heads[np.uint64(low)]  # type: ignore[no-any-return]
 
 
 @inline
@@ -195,7 +195,7 @@ def advance(
         while drawn >= bounds[at] * sizes[at] and at + np.uint64(1) < len(bounds):
             drawn -= bounds[at] * sizes[at]
             at += np.uint64(1)
-        place = np.int64(drawn * rules.inverses[at])
+        place = signed(drawn * rules.inverses[at])
         if place >= sizes[at]:  # by rounding
             continue
         node, drawn = (
@@ -211,7 +211,7 @@ def advance(
         if drawn < rules.leave[state]:
             after = own_change(rules, state, drawn)
         elif drawn < own:
-            parent, node = np.int64(node), _pick_neighbour(net, node, share)
+            parent, node = signed(node), _pick_neighbour(net, node, share)
             drawn = kind * rules.reach[state]
             if drawn >= rules.total[state, work.states[node]]:
                 continue
@@ -220,10 +220,10 @@ def advance(
             accepted, parent = _pick_pusher(net, rules, work, node, drawn - own, share)
             if not accepted:
                 continue
-            source, after = work.states[parent], np.int64(state)
+            source, after = work.states[parent], signed(state)
             if parent >= 0:
                 after = contact_change(rules, source, state, kind * rules.total[source, state])
-        before = np.int64(work.states[node])
+        before = signed(work.states[node])
         if after == before:
             _reclass(net, rules, work, node)
             continue

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Floats, Ints
+from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, exponential, uniform
 from groundswell.runtime.kernel import inline
 from groundswell.runtime.lane_kernels import prefetch
@@ -69,14 +69,14 @@ def _find_contacts(
 ) -> int:
     """Fill `hits` with the neighbours whom `node` reaches in this round."""
     state, weighted = work.states[node], len(net.weights) > 0
-    arc, end = np.int64(net.offsets[node]), np.int64(net.offsets[node + np.uint32(1)])
+    arc, end = signed(net.offsets[node]), signed(net.offsets[node + np.uint32(1)])
     chances, count = rules.total[state], 0
     # Rare contacts are found by jumps at the highest chance, and then thinned to their own.
     most = _repeated(rules.reach[state], net.heaviest[node] if weighted else 1.0)
     mean_gap, most = (min(-1 / math.log1p(-most), 1e17), most) if most < _SKIP_BELOW else (0.0, 1.0)
     while most and arc < end:
         if mean_gap:
-            arc += np.int64(exponential(stream, 2 * arc + 1) * mean_gap)
+            arc += signed(exponential(stream, 2 * arc + 1) * mean_gap)
             if arc >= end:
                 break
         other = net.heads[np.uint64(arc)]
@@ -106,7 +106,7 @@ def advance(
         if work.clock[0] >= until or not cursor[LISTED]:
             return True
         work.clock[0] += 1
-        today = draw(stream, np.int64(work.clock[0]))
+        today = draw(stream, signed(work.clock[0]))
         contact_key, choice_key, own_key = draw(today, 0), draw(today, 1), draw(today, 2)
         first, count, choices = cursor[LOGGED], 0, 0
         for at in range(cursor[LISTED]):
@@ -126,7 +126,7 @@ def advance(
             after = contact_change(
                 rules, source, state, uniform(own_key, node) * rules.total[source, state]
             )
-            record(rules, work, log, times, node, after, np.int64(proposer[node]))
+            record(rules, work, log, times, node, after, signed(proposer[node]))
         for node in listed[: cursor[LISTED]]:
             drawn = uniform(own_key, node)
             if drawn < rules.leave[states[node]] and not offers[node]:

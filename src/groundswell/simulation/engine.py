@@ -44,11 +44,16 @@ class Trace(NamedTuple):
         cell, size = np.searchsorted(times, self.time) * n_states, (len(times) + 1) * n_states
         changes = np.bincount(cell + self.after, minlength=size)
         changes -= np.bincount(cell + self.before, minlength=size)
-        return changes.reshape(-1, n_states)[:-1].cumsum(axis=0) + setup.starting_counts()
+        return np.asarray(
+            changes.reshape(-1, n_states)[:-1].cumsum(axis=0) + setup.starting_counts()
+        )
 
 
 class Tally(NamedTuple):
-    """The totals of a block of runs. All are whole numbers, so they add up the same in any order."""
+    """The totals of a block of runs.
+
+    All are whole numbers, so they add up the same in any order.
+    """
 
     sizes: Ints  # by run
     hits: Ints  # by node: the runs in which it was ever active

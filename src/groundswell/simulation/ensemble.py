@@ -89,7 +89,7 @@ def outbreak_cutoff(setup: Setup) -> int:
     the very edge of taking off.
     """
     seeds = len(setup.active_at_start)
-    return seeds + math.ceil(max(setup.net.n_nodes - seeds, 1) ** (2 / 3))
+    return seeds + math.ceil(math.cbrt(max(setup.net.n_nodes - seeds, 1) ** 2))
 
 
 class Ensemble(Result):

@@ -23,18 +23,16 @@ _NO_FLOATS = np.empty(0)
 
 def _contacts(net: Network, model: Compartmental) -> Contacts:
     """Susceptibility is the same as scaling the weights of a node's incoming arcs."""
-    arcs, floats = net.arcs, (_NO_FLOATS,) * 3
+    arcs, weights, running, heaviest = net.arcs, _NO_FLOATS, _NO_FLOATS, _NO_FLOATS
     if model.weighted or model.susceptibility is not None:
         weights = net.weights("weighted=True") if model.weighted else np.ones(len(arcs.heads))
         if model.susceptibility is not None:
             weights = weights * model.susceptibility.numbers(net.labels)[arcs.heads]
-        arcs = replace(arcs, weights=weights).where(weights > 0)
-        assert arcs.weights is not None
-        floats = (arcs.weights, *sum_weights(arcs.offsets, arcs.weights))
+        arcs, weights = replace(arcs, weights=weights).where(weights > 0), weights[weights > 0]
+        running, heaviest = sum_weights(arcs.offsets, weights)
     back = net.arcs_in if arcs is net.arcs else arcs.reversed()
-    out, into = ([a.offsets.view(np.uint32), a.heads.view(np.uint32)] for a in (arcs, back))
-    back_weights = back.weights if len(floats[0]) else None
-    return Contacts(*out, *floats, *into, _NO_FLOATS if back_weights is None else back_weights)  # type: ignore[call-arg]
+    in_weights = back.weights if len(weights) and back.weights is not None else _NO_FLOATS
+    return Contacts(*arcs.unsigned, weights, running, heaviest, *back.unsigned, in_weights)
 
 
 def _rules(net: Contacts, model: Compartmental) -> Rules:
@@ -73,7 +71,7 @@ def _only(outcomes: Floats) -> Ints:
 
 
 def _classes(net: Contacts, leave: Floats, total: Floats) -> tuple[Ints, Floats]:
-    """The states that may push their rates, and bounds that cover every rate that a node can have."""
+    """The states that may push their rates, and bounds that cover every rate a node can have."""
     reach, degrees = total.max(axis=1), np.diff(net.offsets)
     lightest, heaviest = (
         (net.weights.min(), net.weights.max() * 1.001) if len(net.weights) else (1, 1)
@@ -149,7 +147,8 @@ class EpidemicEngine(Engine):
         alone = Tally(
             np.zeros(1, np.int64), *(np.zeros((0,) * depth, np.int32) for depth in (1, 3, 2))
         )
-        logs, times = [], []
+        logs: list[Ints] = []
+        times: list[Floats] = []
         for log, when in self._chunks(key, run, alone):
             require_memory(64 * CHUNK * len(logs), "Recording every change of so long a run")
             logs.append(log.T.copy())

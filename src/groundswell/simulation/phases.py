@@ -60,7 +60,7 @@ class SimulatedPhases(Result):
         a, c, on_a, on_ab, _ = (column.to_numpy().reshape(steps, steps) for column in self.frame)
         ax = phase_axes(ax, a.max() + a.min() / 2, c.max() + c.min() / 2, self._b)
         cells = ax.pcolormesh(a, c, on_a, cmap="Oranges", vmin=0, vmax=1, rasterized=True)
-        ax.figure.colorbar(cells, ax=ax, label="Share that ends on A").outline.set_visible(False)  # type: ignore[operator]
+        ax.figure.colorbar(cells, ax=ax, label="Share that ends on A").outline.set_visible(False)
         if (lasts := on_ab > 0).any():
             area = (2 + 25 * on_ab[lasts]) * (30 / steps) ** 2
             ax.scatter(a[lasts], c[lasts], area, style.BLUE, linewidths=0, label="Some stay on AB")

@@ -53,8 +53,8 @@ def _draw(ax: Axes | None, setup: Setup, trace: Trace, time: float) -> Axes:
     net = setup.net
     if not is_small(net):
         raise InputError(
-            f"Only a network of up to {layout.MOST_IN_NETWORK} nodes and a few thousand edges can be "
-            "drawn. For a larger one, use the run's player."
+            f"Only a network of up to {layout.MOST_IN_NETWORK} nodes and a few thousand edges can "
+            "be drawn. For a larger one, use the run's player."
         )
     colours = np.array(list(state_colours(setup.model).values()))[trace.states_at(setup, time)]
     short = net.n_nodes <= _MOST_NAMED and all(len(str(node)) <= 2 for node in net.nodes)
@@ -99,7 +99,7 @@ def plot_strip(ax: Axes | None, setup: Setup, trace: Trace) -> Axes:
     from matplotlib.colors import ListedColormap
 
     moments, colours = _moments(setup, trace, _MOST_ROWS), state_colours(setup.model)
-    shown = np.arange(0, setup.net.n_nodes, setup.net.n_nodes // _MOST_COLUMNS + 1)
+    shown: Any = np.arange(0, setup.net.n_nodes, setup.net.n_nodes // _MOST_COLUMNS + 1)
     nodes = _along(setup.net)[shown]
     cells = np.array([trace.states_at(setup, time)[nodes] for time in moments])
     ax = style.begin(ax, "Position along the path", _unit(setup))

@@ -128,7 +128,8 @@ def _schedule(model: Model, until: Any, times: Any) -> tuple[float, Floats | Non
     if end == math.inf and not model.settles:
         if times is None and model.usual_until == math.inf:
             raise InputError(
-                f"{type(model).__name__} can go on for ever. Say when to stop, with until= (--until)."
+                f"{type(model).__name__} can go on for ever. Say when to stop, with until= "
+                "(--until)."
             )
         end = model.usual_until if times is None else times[-1]
     return float(end), times

@@ -119,7 +119,10 @@ def critical_threshold(net: Network, *, seeds: Any) -> Fraction:
     """
 
     def ceiling(threshold: Fraction) -> Fraction | None:
-        """None if complete. Otherwise the highest share among those left, which bounds the answer."""
+        """None if complete.
+
+        Otherwise the highest share among those left, which bounds the answer.
+        """
         waiting, active = _pressure(simulate(net, Threshold(threshold, ties="switch"), seeds=seeds))
         left = np.flatnonzero(waiting & (net.in_degrees > 0))
         if not len(left):

@@ -88,9 +88,10 @@ class _Job:
     def __call__(self, first: int, count: int) -> list[tuple[int, int, Ints, Ints]]:
         parts = []
         for index in range(first // self.stride, (first + count - 1) // self.stride + 1):
-            low, high = np.clip(
-                [first, first + count] - np.int64(index * self.stride), 0, self.runs
-            ).tolist()
+            low, high = (
+                max(first - index * self.stride, 0),
+                min(first + count - index * self.stride, self.runs),
+            )
             engine = self._engine(index)
             if high > low and (engine.is_random or low == 0):
                 copies = 1 if engine.is_random else self.runs
@@ -140,7 +141,10 @@ class Sweep(Result):
 
     def summary(self) -> str:
         means = self.frame["mean"].to_numpy()
-        return f"{counted(len(means), 'model')}, with mean sizes from {means.min():,.1f} to {means.max():,.1f}."
+        return (
+            f"{counted(len(means), 'model')}, with mean sizes from {means.min():,.1f} to "
+            f"{means.max():,.1f}."
+        )
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Mean size against the parameter that varies most, a line for each value of the others."""

@@ -72,8 +72,7 @@ class ThresholdEngine(Engine):
 
         missing, eager = prepare() if self.is_random else net.prepared(self.model, prepare)
         nodes, parents, rounds = count_down(
-            net.arcs.offsets.view(np.uint32),
-            net.arcs.heads.view(np.uint32),
+            *net.arcs.unsigned,
             net.arcs.weights if self.model.weighted else None,
             missing.copy(),
             setup.nodes,

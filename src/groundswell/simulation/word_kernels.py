@@ -1,4 +1,4 @@
-"""Independent cascade with 64 runs in one machine word, for cascades that reach much of a network."""
+"""Independent cascade with 64 runs in one machine word, for cascades that reach far."""
 
 import numpy as np
 

@@ -10,7 +10,7 @@ import polars as pl
 from groundswell.data.arcs import Arcs, in_order, pack
 from groundswell.data.network import Network, check_network
 from groundswell.errors import check_positive
-from groundswell.runtime.arrays import Floats, Ints, starts_of_runs
+from groundswell.runtime.arrays import Floats, Ints, starts_of_runs, sum_by
 from groundswell.runtime.streams import generator_for
 from groundswell.structure.community_kernels import move_nodes
 from groundswell.structure.components import by_size
@@ -39,11 +39,14 @@ def _louvain(arcs: Arcs, volumes: Floats, price: float) -> Ints:
     parts = improved(np.arange(arcs.n_nodes, dtype=np.int32))
     if parts.max() + 1 == arcs.n_nodes:
         return parts
-    return improved(_louvain(_merged(arcs, parts), np.bincount(parts, volumes), price)[parts])
+    return improved(_louvain(_merged(arcs, parts), sum_by(parts, volumes), price)[parts])
 
 
 def communities_of(net: Network, resolution: float = 1, within: Ints | None = None) -> Ints:
-    """Each node's community, the largest being 0. With `within`, each lies inside one of those parts."""
+    """Each node's community, the largest being 0.
+
+    With `within`, each lies inside one of those parts.
+    """
 
     def detect() -> Ints:
         arcs = net.undirected().arcs

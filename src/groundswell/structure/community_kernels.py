@@ -21,7 +21,8 @@ def move_nodes(
 ) -> None:
     """Improve `parts` in place. `price` is the resolution over the total volume.
 
-    Nodes wait in a queue, which starts in `order`; after a move, the neighbours left behind rejoin it.
+    Nodes wait in a queue, which starts in `order`; after a move, the neighbours left behind rejoin
+    it.
     """
     n = len(parts)
     totals, pull, near = np.zeros(n), np.zeros(n), np.empty(n + 1, np.int32)

@@ -15,8 +15,8 @@ def peel(offsets: Ints, heads: Ints) -> Ints:
     n = len(offsets) - 1
     degree, core = np.empty(n, np.int32), np.empty(n, np.int32)
     left, queue = np.arange(n, dtype=np.uint32), np.empty(n + 1, np.uint32)
-    for node in range(n):
-        degree[node] = offsets[node + 1] - offsets[node]
+    for at in range(n):
+        degree[at] = offsets[at + 1] - offsets[at]
     level = 0
     # A node is looked at once per level that it survives, which is at most its degree.
     while len(left):

@@ -22,8 +22,7 @@ if TYPE_CHECKING:
 
 def cores_of(net: Network) -> Ints:
     def build() -> Ints:
-        arcs = net.undirected().arcs
-        return peel(arcs.offsets.view(np.uint32), arcs.heads.view(np.uint32))
+        return peel(*net.undirected().arcs.unsigned)
 
     return check_network(net).prepared("cores", build)
 

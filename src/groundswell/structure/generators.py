@@ -98,7 +98,8 @@ def planted_communities(
 ) -> Network:
     """Equal communities of consecutive nodes, with these mean degrees inside and between them.
 
-    >>> gs.planted_communities(6, communities=2, degree_in=2, degree_out=0).edges()["target"].to_list()
+    >>> net = gs.planted_communities(6, communities=2, degree_in=2, degree_out=0)
+    >>> net.edges()["target"].to_list()
     [1, 2, 2, 4, 5, 5]
     """
     n = _nodes(n, 0)

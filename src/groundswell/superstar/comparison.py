@@ -69,7 +69,7 @@ class SuperstarTable(Result):
         return "\n\n".join(f"{name}: {fit.summary()}" for name, fit in self.fits.items())
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """The largest degree against n, beside the √n of preferential attachment; or one event's degrees."""
+        """The largest degree against n, beside √n; or, for one event, its degrees."""
         if len(self.fits) == 1:
             return next(iter(self.fits.values())).plot(ax)
         ax = style.begin(ax, "People in the giant component, n", "Largest degree", log="xy")

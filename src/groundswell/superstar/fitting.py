@@ -87,7 +87,7 @@ def _misfit(others: Ints, p: float) -> float:
 
 
 def _simulated(n: int, top_degree: int, rng: int, run: int) -> tuple[float, int, int]:
-    """The misfit and the runner-up of a tree with this top degree, and a plain tree's top degree."""
+    """The misfit and runner-up of a tree with this top degree, and a plain tree's top degree."""
     others = count_degrees(grow(n, 0.0, top_degree, key_for(rng, "conditional", run)))[1:]
     plain = count_degrees(grow(n, 0.0, 0, key_for(rng, "plain", run)))
     return _misfit(others, (top_degree - 1) / (n - 2)), int(others.max()), int(plain.max())
@@ -180,9 +180,12 @@ class SuperstarFit(Result):
         share = Estimate(self.p, *self.interval).of(
             f"of the {self.n:,} connected people directly", ".1%"
         )
-        text = f"The account {self.superstar!r} drew {share.replace('95% interval', f'{self._level:.0%} interval')}."
+        text = (
+            f"The account {self.superstar!r} drew "
+            f"{share.replace('95% interval', f'{self._level:.0%} interval')}."
+        )
         if not self.stands_out:
-            text += " That is no more than plain preferential attachment would give: there is no superstar."
+            text += " Plain preferential attachment would give as much: there is no superstar."
         return text
 
     def describe_fit(self) -> str:
@@ -196,10 +199,11 @@ class SuperstarFit(Result):
         low, high = self.runner_up_range
         return (
             f"{closer}: the mean error at degrees 1 to 4 is {ours:.0%} for the superstar law and "
-            f"{plain:.0%} for attachment, and the log-likelihood difference is {gap:+,.1f}. As an exact "
-            f"description, the superstar model {fits} (p-value {self.p_value:.3f}). The second-largest "
-            f"degree is {self.runner_up:,}, where the model expects {low:,} to {high:,}. "
-            f"{self.extra_edges / self.n_edges:.1%} of the edges are more than a tree would have."
+            f"{plain:.0%} for attachment, and the log-likelihood difference is {gap:+,.1f}. As an "
+            f"exact description, the superstar model {fits} (p-value {self.p_value:.3f}). The "
+            f"second-largest degree is {self.runner_up:,}, where the model expects {low:,} to "
+            f"{high:,}. {self.extra_edges / self.n_edges:.1%} of the edges are more than a tree "
+            "would have."
         )
 
     def summary(self) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -90,7 +91,7 @@ class Population(Result):
         )
         self._born = born
 
-    @property
+    @cached_property
     def frame(self) -> pl.DataFrame:
         colours = pl.Series(["blue", "red"]).gather(self._red.view(np.uint8))
         parents = pl.Series(self._parents, dtype=pl.Int64).replace(0, None)
@@ -104,7 +105,10 @@ class Population(Result):
         return _tree(np.append(np.int32(0), self._parents * ~self._red))
 
     def summary(self) -> str:
-        return f"{counted(self.size, 'individual')}, {self._red.sum():,} of them red, by time {self._born[-1]:.3g}."
+        return (
+            f"{counted(self.size, 'individual')}, {self._red.sum():,} of them red, by time "
+            f"{self._born[-1]:.3g}."
+        )
 
     def plot(self, ax: Axes | None = None) -> Axes:
         ax, p = style.begin(ax, "Time", "Individuals", log="y"), self.provenance["parameters"]["p"]

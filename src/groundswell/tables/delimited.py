@@ -173,7 +173,8 @@ def _records(text: bytes, separator: str, name: str) -> Iterator[tuple[int, list
             line = reader.line_num + 1
     except csv.Error:
         raise InputError(
-            f"{name}, line {line}: a quoted cell does not end where it should. Close the quote, and "
+            f"{name}, line {line}: a quoted cell does not end where it should. Close the quote, "
+            "and "
             'write a quote inside a cell as "".'
         ) from None
 

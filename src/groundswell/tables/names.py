@@ -32,5 +32,8 @@ def is_time(name: str) -> bool:
 
 
 def is_known(name: str) -> bool:
-    """Whether a cell is surely a column name. "sometimes" could be a user; "post_time" could not."""
+    """Whether a cell is surely a column name.
+
+    "sometimes" could be a user; "post_time" could not.
+    """
     return name in _KNOWN or bool(re.search(r"(^|_)(time|date|timestamp|datetime)(_|$)", name))

@@ -87,8 +87,8 @@ def _require_recurring_id(table: Table) -> None:
     first = [cell for cell in cells.row(0) if cell is not None]
     if not cells.slice(1).select(pl.any_horizontal(pl.all().is_in(first)).any()).item():
         raise InputError(
-            f"{table.name} starts with {listing(first)}, which could be a header or data. Say which "
-            "with header=True or header=False (--header or --no-header)."
+            f"{table.name} starts with {listing(first)}, which could be a header or data. Say "
+            "which with header=True or header=False (--header or --no-header)."
         )
 
 

@@ -112,7 +112,10 @@ def _year_first(table: Table, text: pl.Series) -> pl.Series:
     parts = text.str.extract_groups(_NUMERIC_DATE).struct.unnest()
     first, second = (parts[:, index].cast(pl.Int32, strict=False) for index in (0, 1))
     day_first, month_first = (first > 12).any(), (second > 12).any()
-    ask = "Say how dates are written with time_format= (--time-format), such as '%d/%m/%Y' or '%m/%d/%Y'."
+    ask = (
+        "Say how dates are written with time_format= (--time-format), such as '%d/%m/%Y' or "
+        "'%m/%d/%Y'."
+    )
     table.refuse(parts[:, 2].str.len_bytes() == 2, text, f"{{}} has a two-digit year. {ask}")
     if day_first and month_first:
         table.refuse(

@@ -69,7 +69,10 @@ def write_table(path: Source, frame: pl.DataFrame) -> None:
 
 
 def defused(frame: pl.DataFrame) -> pl.DataFrame:
-    """With an apostrophe before text that a spreadsheet would run. The reader takes it off again."""
+    """With an apostrophe before text that a spreadsheet would run.
+
+    The reader takes it off again.
+    """
 
     def guard(text: pl.Expr) -> pl.Expr:
         number = text.str.contains(r"^[-+]?\d+(\.\d+)?$")

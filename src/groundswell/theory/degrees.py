@@ -38,7 +38,7 @@ class Degrees(NamedTuple):
 
 
 def degrees_of(given: Any) -> Degrees:
-    """From a network, a Poisson mean, a SciPy distribution, `{degree: share}` or a list of degrees."""
+    """From a network, a Poisson mean, a SciPy distribution, `{degree: share}` or a list."""
     if isinstance(given, Network) and given.directed:
         k_in, k_out = given.in_degrees, given.arcs.degrees
         return Degrees(Law.of(k_in), Law.of(k_out), Law.of(k_in, k_out), Law.of(k_out, k_in))
@@ -69,7 +69,7 @@ def _law(given: Any) -> Law:
         or not shares.min() >= 0
     ):
         raise InputError(
-            "degrees must be a network, a mean (for Poisson), a discrete SciPy distribution, a mapping "
-            "from degree to share, or a list of whole degrees."
+            "degrees must be a network, a mean (for Poisson), a discrete SciPy distribution, a "
+            "mapping from degree to share, or a list of whole degrees."
         )
     return Law.of(k, shares)

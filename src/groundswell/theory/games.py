@@ -45,7 +45,9 @@ def payoffs(game: Bilingual | Coordination, neighbours: Iterable[str]) -> dict[s
 
 
 def path_outcome(game: Bilingual) -> str:
-    """What one seed does to the infinite path: "B stays", "buffer", "infiltration" or "direct conquest".
+    """What one seed does to the infinite path.
+
+    That is "B stays", "buffer", "infiltration" or "direct conquest".
 
     >>> gs.theory.path_outcome(gs.Bilingual(3, 2, 1))
     'buffer'
@@ -88,8 +90,8 @@ class PathPhases(Result):
 
     def summary(self) -> str:
         return (
-            f"On the infinite path with b = {self._b:g}, A takes over directly when a and c both exceed "
-            "b, and by way of AB when c is below b and a exceeds b + c."
+            f"On the infinite path with b = {self._b:g}, A takes over directly when a and c both "
+            "exceed b, and by way of AB when c is below b and a exceeds b + c."
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:

@@ -52,7 +52,7 @@ def outbreak(degrees: Any, model: Model) -> Outbreak:
 
 
 def _transmission(model: Model) -> tuple[Floats, Floats]:
-    """The chance that a case infects a neighbour, as values over its infectious period, with weights."""
+    """The chance that a case infects a neighbour, by infectious period, with their weights."""
     if isinstance(model, IndependentCascade) and not isinstance(model.p, str):
         return np.array([float(model.p)]), np.ones(1)
     plain = isinstance(model, Compartmental) and not model.weighted and model.susceptibility is None
@@ -60,8 +60,8 @@ def _transmission(model: Model) -> tuple[Floats, Floats]:
     first = ("S", "I", "E" if rules.pop(("E", None, "I"), 0) else "I")
     if set(rules) != {first, ("I", None, "R")}:
         raise InputError(
-            "This theory covers SIR and SEIR without weights, and IndependentCascade with one p, but "
-            f"not {model!r}."
+            "This theory covers SIR and SEIR without weights, and IndependentCascade with one p, "
+            f"but not {model!r}."
         )
     beta, delta = rules[first], rules["I", None, "R"]
     if not beta or not delta or (model.in_rounds and 1 in (beta, delta)):

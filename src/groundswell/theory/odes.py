@@ -56,7 +56,7 @@ def solve(
 
     Contact rates are multiplied by `contacts`. To compare with a network, pass its mean degree.
 
-    >>> path = gs.theory.solve(gs.SIR(beta=0.5, delta=0.25), initial={"S": 990, "I": 10}, times=[0, 80])
+    >>> path = gs.theory.solve(gs.SIR(0.5, 0.25), initial={"S": 990, "I": 10}, times=[0, 80])
     >>> round(path.peak, 1), round(path.peak_time, 1), round(path.frame["R"][-1])
     (158.5, 17.5, 800)
     """
@@ -83,17 +83,17 @@ def solve(
         return slopes_of(flows, rates, np.ascontiguousarray(shares))
 
     start = np.append(counts, counts[active[:-1]].sum()) / counts.sum()
-    path = solve_ivp(
+    path: Any = solve_ivp(
         slopes, (0, moments[-1]), start, "LSODA", dense_output=True, rtol=1e-13, atol=1e-18
     )
     origin = provenance("theory.solve", model=model, initial=dict(initial), contacts=contacts)
     return Solution(
         model, path, lambda t: slopes(t, path.sol(t))[active].sum(), counts.sum(), moments, origin
-    )  # type: ignore[misc]
+    )
 
 
 class Solution(Result):
-    """`peak` is the most that are active at once up to the last time, and `cases` all who turned so."""
+    """`peak` is the most active at once up to the last time, and `cases` all who turned so."""
 
     headline = ("peak", "peak_time", "cases")
 
@@ -128,8 +128,9 @@ class Solution(Result):
 
     def summary(self) -> str:
         return (
-            f"{self._model!r}, well mixed: {figure(self.cases)} cases by time {self.frame['time'][-1]:g}, "
-            f"with a peak of {figure(self.peak)} at time {figure(self.peak_time)}."
+            f"{self._model!r}, well mixed: {figure(self.cases)} cases by time "
+            f"{self.frame['time'][-1]:g}, with a peak of {figure(self.peak)} at time "
+            f"{figure(self.peak_time)}."
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:

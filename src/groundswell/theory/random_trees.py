@@ -26,7 +26,7 @@ def largest_fixed_point(step: Any, slope: float) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class RandomTree:
-    """Each case infects each of `d` contacts with probability `q`, or a Poisson number with this `mean`.
+    """Each case infects each of `d` contacts with probability `q`, or a Poisson `mean`.
 
     >>> tree = gs.theory.RandomTree(d=2, q=0.6)
     >>> round(tree.r0, 1), round(tree.extinction, 4), round(tree.survival(2), 4)
@@ -55,7 +55,7 @@ class RandomTree:
         return (
             stats.poisson(cases * self.r0)
             if self.d is None
-            else stats.binom(cases * self.d, self.q)
+            else stats.binom(cases * self.d, self.q or 0)
         )
 
     def _one_deeper(self, alive: float) -> float:

@@ -70,7 +70,7 @@ def cascade_size(degrees: Any, threshold: Any, *, seed_share: float, ties: Ties 
     along, overall = (_needed(k, threshold, ties) for k in (further.k + 1, law.k))
 
     def active(law: Law, needed: Ints, chance: float) -> float:
-        tipped: Floats = stats.binom.sf(needed - 1, law.k[:, None], chance).mean(axis=1)
+        tipped: Floats = np.mean(stats.binom.sf(needed - 1, law.k[:, None], chance), axis=1)
         return seeded + (1 - seeded) * float(law.p @ tipped)
 
     chance = seeded
