@@ -10,6 +10,7 @@ from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
+from scipy import spatial
 
 import groundswell as gs
 from benchmarks.harness import heading, row
@@ -54,6 +55,11 @@ def _case(name, index, random):
     if name == "well-connected adopt readily":
         power = random.uniform(0.5, 1.2)
         return net, lambda time, active, degree: 0.05 * (degree / 8) ** power
+    if name == "readiness varies smoothly over a map":
+        places = random.random((N, 2))
+        pairs = spatial.KDTree(places).query_pairs(0.038, output_type="ndarray").T
+        rates = 0.03 * np.exp(np.sin(random.uniform(6, 14) * places + random.random(2)).sum(axis=1))
+        return gs.Network.from_pairs(N, *pairs), lambda time, active, degree: rates
     count, outside = random.choice([5, 10, 20, 40]), random.choice([0.5, 1, 2])
     net = gs.planted_communities(
         N, communities=count, degree_in=8 - outside, degree_out=outside, rng=random
@@ -94,6 +100,7 @@ CASES = {
     "global bursts": "spontaneous",
     "communities adopt at different times": "spontaneous",
     "well-connected adopt readily": "spontaneous",
+    "readiness varies smoothly over a map": "spontaneous",
 }
 
 

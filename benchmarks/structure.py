@@ -16,7 +16,7 @@ LINES, NODES = 5_000_000, 1_000_000
 def _edge_list(path, prefix):
     ends = pl.DataFrame(np.random.default_rng(1).integers(NODES, size=(LINES, 2)), ["a", "b"])
     ends = ends.filter(pl.col("a") != pl.col("b")).select(
-        prefix + pl.all().cast(pl.String).name.keep()
+        (prefix + pl.col(name).cast(pl.String)).alias(name) for name in "ab"
     )
     ends.write_csv(path, include_header=False, separator=" ")
     return path
@@ -26,8 +26,11 @@ def _with_pandas(path, text):
     import pandas as pd
     from scipy import sparse
 
-    ends = pd.read_csv(path, sep=" ", header=None).to_numpy().T
-    ends = pd.factorize(ends.ravel())[0].reshape(2, -1) if text else ends
+    pd.set_option("mode.max_threads", 1)
+    ends = pd.read_csv(path, sep=" ", header=None)
+    ends = (
+        pd.factorize(pd.concat([ends[0], ends[1]]))[0].reshape(2, -1) if text else ends.to_numpy().T
+    )
     return sparse.csr_array((np.ones(ends.shape[1], bool), tuple(ends)), (ends.max() + 1,) * 2).nnz
 
 

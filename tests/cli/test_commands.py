@@ -169,6 +169,10 @@ def test_markup_in_ids_is_printed_as_it_is(run):
         (f"cores {NET} -o cores.docx", ".parquet"),
         (f"cores {NET} -o no/where.csv", "no folder"),
         ("fit --counts log.csv", "--kind"),
+        (f"simulate {NET} --model lt --seeds 0 --save-events z.csv -o z.csv", "named twice"),
+        (f"sweep {NET} --model ic --seeds 0 --vary p=0,1 p=0.5", "twice"),
+        (f"simulate {NET} --model threshold --seeds 0 --fraction 20%", "'20%'"),
+        ("cores net.csv", "--network"),
     ],
 )
 def test_bad_input_exits_with_2_and_names_the_cause(run, capsys, line, cause):
@@ -189,3 +193,21 @@ def test_help_imports_nothing_heavy():
     assert not any(
         f" {name}\n" in listed.stderr for name in ("numpy", "polars", "numba", "matplotlib")
     )
+
+
+def test_the_demo_leaves_the_users_files_alone(run):
+    Path("follows.csv").write_text("follower,followee\nann,bob\n")
+    with pytest.raises(SystemExit, match="2"):
+        run("demo -o .")
+    assert "ann" in Path("follows.csv").read_text()
+
+
+def test_bands_are_written_and_flags_can_be_varied(run):
+    run(f"simulate {NET} --model lt --seeds 0 --runs 9 --times 1,2 -o bands.csv")
+    assert pl.read_csv("bands.csv")["time"].to_list() == [1, 1, 2, 2]
+    Path("w.csv").write_text("source,target,weight\na,b,9\nb,c,1\n")
+    flags = (
+        "--direction undirected --model threshold --fraction 0.6 --seeds a --vary "
+        "weighted=True,False"
+    )
+    assert [row["mean"] for row in run(f"sweep --network w.csv {flags} --json")["frame"]] == [3, 1]

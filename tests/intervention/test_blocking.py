@@ -5,6 +5,7 @@ import pytest
 import groundswell as gs
 from groundswell.intervention.dominator_kernels import sum_savings
 from groundswell.simulation.cascade_engine import live_arcs
+from groundswell.simulation.setup import set_up
 from tests.support import SMALL_GRAPHS, events, network, random_network, real, small_graph
 
 
@@ -13,13 +14,21 @@ def test_savings_are_what_removal_cuts_off(seed):
     net = random_network(seed, n=60, edges=70 + 4 * seed)
     graph, seeds, blocked = net.to_networkx(), np.array([0, 1], np.int32), np.array([2], np.int32)
 
+    certain = gs.IndependentCascade(1)
+
     def reach(*removed):
         return len(
             nx.multi_source_dijkstra_path_length(nx.restricted_view(graph, removed, []), {0, 1})
         )
 
     savings, _ = sum_savings(
-        live_arcs(net, gs.IndependentCascade(1)), seeds, False, blocked, np.uint64(1), 0, 2
+        live_arcs(set_up(net, certain, [], None, None), certain),
+        seeds,
+        False,
+        blocked,
+        np.uint64(1),
+        0,
+        2,
     )
     assert savings[3:].tolist() == [2 * (reach(2) - reach(2, node)) for node in range(3, 60)]
 

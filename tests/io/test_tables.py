@@ -218,3 +218,63 @@ def test_arbitrary_bytes_give_a_result_or_an_input_error(seed):
             except gs.InputError:
                 outcomes.add("refused")
     assert outcomes >= {True, "refused"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "adjacency matrix"),
+        ("1 2 3 4\n2 3 5\n3 4\n4 1\n5 1\n", "adjacency list|cells"),
+        ("a -> b\nb -> c\nc -> a\n", "source="),
+        ("year,u,v\n2020,a,b\n2021,b,c\n2021,c,a\n", "source="),
+        ("0,1\n10,20\n20,30\n30,10\n", "header="),
+        ("source,target\n1,2\n2,3.0\n3,4\n", "line 3.*decimal point"),
+        ("source,target\na,b # note\nb,c\n", "line 2.*comment"),
+        ("source;target;weight\na;b;950\nb;c;1.200\n", "thousands"),
+        ("source,target\na,b\nb,c\nTotal,2\n", "line 4.*total"),
+        ('[{"source": 1, "target": 2}]', "JSON Lines"),
+    ],
+)
+def test_what_only_looks_like_an_edge_list(text, cause):
+    with pytest.raises(gs.InputError, match=cause):
+        edges_in(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","V1","V2"\n"1","a","b"\n"2","b","c"\n',
+        "edge_id,u,v\n1,a,b\n2,b,c\n",
+        "user,follower\na,b\nb,c\n",
+        "source,target\na,b\nsource,target\nb,c\n",
+        "source,target\na,b\nb,c\nSource: our survey\n",
+    ],
+)
+def test_row_numbers_repeated_headers_and_footers(text):
+    assert edges_in(text) == [("a", "b"), ("b", "c")]
+
+
+def test_an_edge_without_a_weight_is_no_line_of_counts():
+    assert edges_in("1 2\n2 3 5\n3 1 6\n") == [(1, 2), (2, 3), (3, 1)]
+
+
+def test_which_column_is_the_time():
+    assert posts_in("user,sentiment,day\na,0.5,1\n") == [("a", 1)]
+    assert posts_in("day,who\n1,10\n") == [(10, 1)]
+    assert posts_in("user,time\n0,0\n1,5\n", blank=["0"]) == [(1, 5), (0, None)]
+    (_, january), (_, february) = posts_in("user,date\na,20240131\nb,20240201\n")
+    assert (february - january).days == 1
+
+
+def test_count_series():
+    assert gs.read_counts(saved("date,cases\n11 Mar 2024,3\n12 Mar 2024,8\n"))[
+        "count"
+    ].to_list() == [3, 8]
+    with pytest.raises(gs.InputError, match="thousands"):
+        gs.read_counts(saved("day,cases\n1,950\n2,1.200\n"))
+
+
+@pytest.mark.parametrize("last", ["007 7", "+7 7", "-0 7", "7 99999999999", "  7 \t 8  ", "x 7"])
+def test_the_last_line_of_a_large_file_is_read_like_any_other(last):
+    rows = edges_in("1000001 1000002\n" * 300_000 + last)
+    assert last.split() in [list(map(str, row)) for row in rows]

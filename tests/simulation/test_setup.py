@@ -1,4 +1,5 @@
 import networkx as nx
+import numpy as np
 import pytest
 
 import groundswell as gs
@@ -56,3 +57,37 @@ def test_a_log_can_be_the_start():
 def test_bad_options_are_named(options):
     with pytest.raises(gs.InputError, match=next(iter(options))):
         gs.ensemble(network("ab"), CERTAIN, seeds=["a"], **options)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        gs.IndependentCascade(0.15),
+        gs.LinearThreshold(),
+        gs.SIR(0.3, 1),
+        gs.Adoption("simple", 0.2, fade=1),
+    ],
+)
+def test_stopping_and_going_on_changes_nothing(model):
+    net = gs.erdos_renyi(200, mean_degree=6, rng=1)
+    stopped = [gs.simulate(net, model, seeds=range(10), until=2, rng=rng) for rng in range(400)]
+    whole = gs.ensemble(net, model, seeds=range(10), runs=4000, rng=1)
+    alone = [
+        gs.simulate(net, model, initial=run, rng=999 + rng).size for rng, run in enumerate(stopped)
+    ]
+    many = [
+        gs.ensemble(net, model, initial=run, runs=3, rng=999 + rng).mean
+        for rng, run in enumerate(stopped)
+    ]
+    assert [np.mean(alone), np.mean(many)] == pytest.approx(
+        [whole.mean] * 2, abs=4 * whole.sizes.std() / 20
+    )
+
+
+def test_seeds_in_other_containers():
+    net, seeds = gs.path_network(5), [0]
+    assert gs.sweep(net, [CERTAIN] * 2, seeds=iter(seeds)).frame["mean"].to_list() == [5, 5]
+    assert gs.simulate(net, CERTAIN, seeds=net.degrees().head(2), until=0).size == 2
+    run = gs.simulate(net, CERTAIN, seeds=seeds)
+    seeds.append(3)
+    assert run.provenance["parameters"]["seeds"] == [0]

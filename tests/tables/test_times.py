@@ -79,3 +79,11 @@ def test_spellings_may_be_mixed():
 def test_doubt_is_an_error(cells, cause):
     with pytest.raises(gs.InputError, match=cause):
         times(*cells)
+
+
+def test_patterns_mean_what_they_do_in_python():
+    assert (
+        times("2020-01-01 10:00:00.9", time_format="%Y-%m-%d %H:%M:%S.%f")[0].microsecond == 900_000
+    )
+    with pytest.raises(gs.InputError, match="offset"):
+        times("2020-01-01 12:00 EST", time_format="%Y-%m-%d %H:%M %Z")

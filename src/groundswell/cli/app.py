@@ -5,7 +5,7 @@ import sys
 import warnings
 from typing import Any
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from groundswell.errors import GroundswellError
 
@@ -59,7 +59,10 @@ def main() -> None:
             warnings.showwarning = _show_warning
             build_app()(exit_on_error=False, print_error=False)
     except (CycloptsError, GroundswellError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        hint = " Files come after a flag, such as --network or --events." * isinstance(
+            error, UnusedCliTokensError
+        )
+        print(f"Error: {error}{hint}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.stderr.write("Interrupted.\n")

@@ -3,7 +3,16 @@
 from typing import Any, Literal
 
 import groundswell as gs
-from groundswell.cli.inputs import Compute, EventFile, File, Layout, NetworkFile, node_values, pairs
+from groundswell.cli.inputs import (
+    Compute,
+    EventFile,
+    File,
+    Layout,
+    NetworkFile,
+    listed,
+    node_values,
+    pairs,
+)
 from groundswell.cli.model_flags import declared, number
 from groundswell.cli.outputs import Output
 from groundswell.errors import InputError
@@ -133,7 +142,7 @@ def fit(
         data = series["time"], series["count"]
         options["start"] = events.start
     models: list[Any] = [
-        *(model or ()),
+        *listed(model or []),
         *([gs.Compartments(declared(rates, 1.0))] if rates else ()),
     ]
     if len(models) == 1:

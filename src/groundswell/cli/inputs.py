@@ -28,8 +28,6 @@ class Layout:
     """Such as cp1250."""
     sheet: str | None = None
     """The sheet of a workbook."""
-    blank: list[str] | None = None
-    """Cell texts that stand for a blank, such as NA."""
 
 
 @Parameter(name="*", group=Group("Network", sort_key=2))
@@ -52,6 +50,8 @@ class NetworkFile:
     """How to merge repeated edges whose weights differ."""
     network_header: Annotated[bool | None, Parameter(negative="--no-network-header")] = None
     """As --header, for this file alone."""
+    network_sheet: str | None = None
+    """As --sheet, for this file alone."""
 
     def read(self, layout: Layout) -> gs.Network:
         if self.network is None:
@@ -65,12 +65,14 @@ class NetworkFile:
             target=self.target,
             weight=False if self.no_weight else self.weight,
             combine=self.combine,
-            **_options(layout, self.network_header),
+            **_options(layout, header=self.network_header, sheet=self.network_sheet),
         )
 
     def ignoring_direction(self) -> NetworkFile:
         unweighted = self.weight is None and self.combine is None
-        return replace(self, direction=self.direction or "undirected", no_weight=unweighted)
+        return replace(
+            self, direction=self.direction or "undirected", no_weight=unweighted or self.no_weight
+        )
 
     def read_if_given(self, layout: Layout) -> gs.Network | None:
         return None if self == NetworkFile() else self.read(layout)
@@ -93,12 +95,16 @@ class EventFile:
     """Keep only rows with COLUMN=VALUE. Repeat it to allow several values."""
     time_format: str | None = None
     """A pattern such as %d/%m/%Y, or unix, unix-ms or excel."""
+    blank: list[str] | None = None
+    """Times and parents that stand for none, such as NA."""
     start: str | None = None
     """When observation began. By default, at the first event."""
     end: str | None = None
     """When observation ended. By default, at the last event."""
     events_header: Annotated[bool | None, Parameter(negative="--no-events-header")] = None
     """As --header, for this file alone."""
+    events_sheet: str | None = None
+    """As --sheet, for this file alone."""
 
     def read(self, layout: Layout) -> gs.EventLog:
         if self.events is None:
@@ -106,9 +112,9 @@ class EventFile:
         where: dict[str, list[str]] = {}
         for column, value in pairs(self.where, "--where", "kind=RT"):
             where.setdefault(column, []).append(value)
-        named = ("node", "time", "item", "parent", "time_format", "start", "end")
+        named = ("node", "time", "item", "parent", "time_format", "blank", "start", "end")
         options = {name: getattr(self, name) for name in named} | _options(
-            layout, self.events_header
+            layout, header=self.events_header, sheet=self.events_sheet
         )
         return gs.read_events(self.events, where=where, **options)
 
@@ -144,8 +150,13 @@ class Compute:
             yield options | {"executor": client}
 
 
-def _options(layout: Layout, header: bool | None) -> dict[str, Any]:
-    return vars(layout) | ({} if header is None else {"header": header})
+def _options(layout: Layout, **own: Any) -> dict[str, Any]:
+    return vars(layout) | {name: value for name, value in own.items() if value is not None}
+
+
+def listed(words: list[str]) -> list[str]:
+    """Words apart by spaces or by commas."""
+    return [part for word in words for part in word.split(",") if part]
 
 
 def pairs(words: list[str] | None, flag: str, example: str) -> list[tuple[str, str]]:

@@ -65,7 +65,7 @@ def _command(function: str, purpose: str) -> Callable[..., None]:
 
     command.__doc__ = (
         f"{purpose}\n\nWith --events it starts from the log's last state and, unless "
-        "--model is given, uses the model that explain fits. -o plot.png draws the spread against k."
+        "--model is given, uses the model that explain fits. -o plot.png draws spread against k."
     )
     return command
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
@@ -54,7 +55,7 @@ class ModelFlags:
     """The rate of infection along one edge."""
     sigma: str | None = None
     """seir: the rate of turning infectious."""
-    delta: str | None = None
+    delta: Annotated[str | None, Parameter(alias="--gamma")] = None
     """The rate of recovery."""
     rho: str | None = None
     """seiz: the contact rate between the exposed and believers."""
@@ -110,7 +111,10 @@ class ModelFlags:
             )
         if extra := sorted(given.keys() - needed.keys()):
             own = _flags(flag for flag in needed if flag in vars(self))
-            raise InputError(f"The {name} model has no {_flags(extra)}. Here it takes {own}.")
+            raise InputError(
+                f"The {name} model{' in rounds' * (maker.__name__ == 'discrete')} has no "
+                f"{_flags(extra)}. It takes {own}."
+            )
         if missing := [flag for flag, must in needed.items() if must and flag not in given]:
             raise InputError(f"The {name} model needs {_flags(missing)}.")
         return maker(**given)
@@ -123,6 +127,8 @@ def _flags(names: Iterable[str]) -> str:
 def declared(words: list[str], default: float | None = None) -> dict[str, Any]:
     """Transitions typed as "I -> R: 0.5"."""
     parts = [word.partition(":") for word in words]
+    if len({"".join(rule.split()) for rule, *_ in parts}) < len(parts):
+        raise InputError("A transition is given twice. Give each once.")
     return {rule.strip(): number(value) if colon else default for rule, colon, value in parts}
 
 
@@ -138,14 +144,14 @@ def spread_out(text: str) -> list[Any]:
     return [first + (last - first) * step / (count - 1) for step in range(count)]
 
 
-def number(word: str) -> int | float | Fraction | None:
-    """A number as typed. 1/3 stays exact."""
+def number(word: str) -> Any:
+    """A number as typed, with 1/3 exact. Any other word stays as it is, to be named in an error."""
     for kind in (int, float, Fraction):
         try:
             return kind(word)
         except (ValueError, ZeroDivisionError):
             continue
-    return None
+    return word.strip()
 
 
 def _value(flag: str, word: Any) -> Any:
@@ -153,9 +159,9 @@ def _value(flag: str, word: Any) -> Any:
         return declared(word)
     if not isinstance(word, str):
         return word
-    if (value := number(word)) is not None:
-        return value
-    return node_values(word) if flag in _PER_NODE else word
+    value = {"true": True, "false": False}.get(word.lower(), number(word))
+    names_file = isinstance(value, str) and not re.fullmatch(r"[\d.,%]+", value)
+    return node_values(word) if flag in _PER_NODE and names_file else value
 
 
 @Parameter(name="*", group=Group("Start and end", sort_key=5))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Mapping
@@ -35,10 +36,18 @@ class Output:
             suffix_of(path, (*Result.suffixes, *more_suffixes))
         check_targets(self.output or ())
 
-    def give(self, result: Any, *read: Any, table: Any = None) -> None:
-        """Write the files, and print the result with the audits of what was `read`."""
+    def give(self, result: Any, *read: Any, table: Any = None, written: Any = None) -> None:
+        """Write the files, and print the result with the audits of what was `read`.
+
+        `table` is printed, and `written` goes to files of tables, in place of the result's frame.
+        """
+        from groundswell.tables.writing import TABLE_SUFFIXES, write_table
+
         for path in self.output or ():
-            result.save(path)
+            if written is not None and str(path).lower().endswith(TABLE_SUFFIXES):
+                write_table(path, written)
+            else:
+                result.save(path)
         tell(source.audit for source in read if source is not None)
         if self.json:
             print(result.to_json())
@@ -61,8 +70,11 @@ def check_targets(paths: Iterable[Path]) -> None:
         for name in {value, value.rpartition(":")[0]}
     ]
     inputs = [path for path in inputs if len(path.name) < 256 and path.is_file()]
+    read = [path.stat() for path in inputs] + ([os.fstat(0)] if "-" in words else [])
     for path in (path.expanduser() for path in paths):
-        if path.exists() and any(path.samefile(other) for other in inputs):
+        if sum(word.rpartition("=")[2] == str(path) for word in words) > 1 and not path.exists():
+            raise InputError(f"{path} is named twice. Give each output a name of its own.")
+        if path.exists() and any(os.path.samestat(path.stat(), other) for other in read):
             raise InputError(
                 f"{path} is an input, and inputs are never overwritten. Choose another name."
             )

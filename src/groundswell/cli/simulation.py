@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 import groundswell as gs
-from groundswell.cli.inputs import Compute, Layout, NetworkFile, ids, pairs
+from groundswell.cli.inputs import Compute, Layout, NetworkFile, ids, listed, pairs
 from groundswell.cli.model_flags import ModelFlags, Start, number, spread_out
 from groundswell.cli.outputs import OUTPUT, Output, check_pictures, check_targets, draw, tell
 from groundswell.errors import InputError
@@ -17,7 +17,7 @@ from groundswell.tables.writing import TABLE_SUFFIXES, suffix_of
 def simulate(
     *,
     runs: int | None = None,
-    times: list[float] | None = None,
+    times: list[str] | None = None,
     save_events: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
     rounds: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
     strip: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
@@ -64,9 +64,16 @@ def simulate(
             output.give(run, net, table=run.counts.tail(1))
         return
     with compute.options() as options:
-        many = gs.ensemble(net, chosen, runs=runs, times=times, **start.options(net), **options)
+        many = gs.ensemble(
+            net,
+            chosen,
+            runs=runs,
+            times=times and [number(word) for word in listed(times)],
+            **start.options(net),
+            **options,
+        )
     likeliest = many.frame.sort("probability", descending=True, maintain_order=True)
-    output.give(many, net, table=many.bands if times else likeliest)
+    output.give(many, net, table=many.bands if times else likeliest, written=many.bands)
 
 
 def sweep(
@@ -91,6 +98,8 @@ def sweep(
         name.replace("-", "_"): spread_out(text)
         for name, text in pairs(vary, "--vary", "p=0:0.2:11")
     }
+    if len(ranges) < len(vary):
+        raise InputError("--vary names a parameter twice. List its values once, as NAME=A,B,C.")
     models = [
         model.build(**dict(zip(ranges, values, strict=True)))
         for values in product(*ranges.values())
@@ -134,9 +143,11 @@ def phase(
         "ties": ties,
     }
     net = network.read_if_given(layout)
-    if compute.rng is not None or (net is None and (seeds or compute != Compute())):
+    if compute.rng is not None or (
+        net is None and (seeds or compute != Compute() or layout != Layout())
+    ):
         raise InputError(
-            "The game has no chance in it, and --seeds, --threads and --scheduler need --network."
+            "The game has no chance in it, and flags for seeds, speed and files need --network."
         )
     if net is None:
         exact = gs.theory.phase_diagram(**grid)

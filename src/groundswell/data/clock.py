@@ -103,7 +103,8 @@ class Clock:
         if not self.in_seconds:
             raise InputError(
                 f"{name}={value!r} needs dates, but the times here are plain numbers of unknown "
-                f"unit. Give {name} as a number in that unit."
+                f"unit. Give {name} as a number in that unit, or say what the numbers are with "
+                "time_format= (--time-format), such as 'unix-ms'."
             )
         return check_positive(name, seconds)
 

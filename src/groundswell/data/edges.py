@@ -8,12 +8,13 @@ import polars as pl
 
 from groundswell.data.arcs import Arcs, check_size, flipped, in_order, pack, unpack
 from groundswell.data.audit import NetworkAudit
+from groundswell.data.edge_columns import end_columns
 from groundswell.data.labels import Labels, as_ids, number_ids
 from groundswell.errors import InputError, check_choice
 from groundswell.runtime.arrays import Floats, Ints, plain, starts_of_runs
 from groundswell.tables import names
 from groundswell.tables.cells import ids_of, numbers_of
-from groundswell.tables.table import Column, Table, simplified
+from groundswell.tables.table import Column, Table
 
 Direction: TypeAlias = Literal["follows", "influences", "undirected"]
 Combine: TypeAlias = Literal["sum", "mean", "min", "max"]
@@ -41,11 +42,13 @@ def build_arcs(
     if combine is not None:
         check_choice("combine", combine, _COMBINE)
     table = rows.table
-    source, target, says_follows = _end_columns(rows, direction)
+    source, target, says_follows = end_columns(
+        table, rows.source, rows.target, rows.weight, direction
+    )
     weight = _weight_column(rows, (source, target))
     if combine is not None and weight is None:
         raise InputError(f"combine= merges weights, but {table.name} has none. Name their column.")
-    ends = [ids_of(table, source), ids_of(table, target)]
+    ends = [ids_of(table, column, widen=False) for column in (source, target)]
     weights = None if weight is None else _weights(table, weight, ends)
     extra = [] if rows.nodes is None else [as_ids(rows.nodes, "nodes")]
     labels, (first, second, *_) = number_ids(ends + extra)
@@ -90,42 +93,6 @@ def build_arcs(
         notes=table.notes,
     )
     return labels, Arcs.from_keys(len(labels), keys, weights), audit
-
-
-def _end_columns(rows: EdgeRows, direction: Direction | None) -> tuple[str, str, bool]:
-    """The two columns of ids, and whether their names say that the first follows the second."""
-    table, columns = rows.table, rows.table.frame.columns
-    if len(columns) < 2:
-        raise InputError(
-            f"{table.name} has one column, and an edge needs two ids. If the separator is an "
-            f"unusual one, give it with separator= (--separator). {table.describe()}"
-        )
-    given = [table.column(c, "an end") for c in (rows.source, rows.target) if c is not None]
-    source = table.find("source", rows.source, (names.SOURCE | names.FOLLOWER).__contains__, given)
-    target = table.find("target", rows.target, (names.TARGET | names.FOLLOWED).__contains__, given)
-    if source is None or target is None:
-        # pandas and R put their row numbers first, under a blank name.
-        skip = table.has_header and len(columns) > 2 and columns[0] in ("column_0", "Unnamed: 0")
-        leading = columns[int(skip) :][:2]
-        other = [name for name in leading if name not in (source, target)]
-        if source is None and target is None:
-            source, target = leading
-        elif len(other) == 1:
-            source, target = source or other[0], target or other[0]
-        else:
-            raise table.missing("source" if source is None else "target")
-        for name in (source, target):
-            if name not in given and (
-                simplified(name) in names.WEIGHT or names.is_time(simplified(name))
-            ):
-                raise table.missing("source" if name == source else "target")
-    if source == target:
-        raise InputError(f"source and target are both the column {source!r}. They must differ.")
-    follows = simplified(source) in names.FOLLOWER and simplified(target) in names.FOLLOWED
-    # In "followee,follower" the first column does influence the second.
-    if follows and not given and direction == "influences":
-        source, target = sorted((source, target), key=columns.index)
-    return source, target, follows
 
 
 def _weight_column(rows: EdgeRows, taken: tuple[str, str]) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -65,6 +65,7 @@ class EventLog:
         parent: Column | None = None,
         where: Mapping[Any, Any] | None = None,
         time_format: str | None = None,
+        blank: Collection[Any] | None = None,
         start: Any = None,
         end: Any = None,
     ) -> EventLog:
@@ -73,6 +74,9 @@ class EventLog:
         rows = table.frame.height
         columns = _find_columns(table, {"node": node, "time": time, "item": item, "parent": parent})
         table, filters = _filtered(table, where or {})
+        table = _blanked(
+            table, [columns[role] for role in ("time", "parent") if role in columns], blank
+        )
         clean = {"node": ids_of(table, columns["node"])}
         clean["time"] = times_of(table, columns["time"], time_format)
         if "item" in columns:
@@ -169,8 +173,13 @@ class EventLog:
 
 def _find_columns(table: Table, given: dict[str, Column | None]) -> dict[str, str]:
     found = {role: table.column(at, role) for role, at in given.items() if at is not None}
-    fits = {"time": names.is_time, "item": names.ITEM.__contains__}
-    fits |= {"parent": names.PARENT.__contains__, "node": names.NODE.__contains__}
+    if "time" not in found and (name := table.find_time(None, found.values())):
+        found["time"] = name
+    fits = {
+        "item": names.ITEM.__contains__,
+        "parent": names.PARENT.__contains__,
+        "node": names.NODE.__contains__,
+    }
     for role, test in fits.items():
         if role not in found and (name := table.find(role, None, test, found.values())):
             found[role] = name
@@ -207,6 +216,15 @@ def _filtered(table: Table, where: Mapping[Any, Any]) -> tuple[Table, list[str]]
     return table, columns
 
 
+def _blanked(table: Table, columns: list[str], words: Collection[Any] | None) -> Table:
+    if not words:
+        return table
+    texts = [words] if isinstance(words, str) else [str(word) for word in words]
+    cells = pl.col(columns)
+    kept = pl.when(~cells.cast(pl.String).is_in(texts)).then(cells).name.keep()
+    return replace(table, frame=table.frame.with_columns(kept))
+
+
 def _with_parents(table: Table, column: str, nodes: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Nodes and parents as one type of id."""
     cells = table.frame[column]
@@ -214,8 +232,7 @@ def _with_parents(table: Table, column: str, nodes: pl.Series) -> tuple[pl.Serie
         # R and databases write a word for "no parent". Unless someone has that name, it is a blank.
         text = nodes.cast(pl.String)
         words = names.BLANKS - set(text.filter(text.is_in(names.BLANKS)).unique())
-        blanked = cells.set(cells.is_in(words).fill_null(False), None)
-        table = replace(table, frame=blanked.to_frame())
+        table = _blanked(table, [column], words)
     parents = ids_of(table, column, blank_ok=True)
     if parents.dtype == nodes.dtype or not parents.count():
         return nodes, parents.cast(nodes.dtype)

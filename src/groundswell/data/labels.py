@@ -1,6 +1,6 @@
 """The user's node ids, and the dense indices that kernels use in their place."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import polars as pl
 from groundswell.errors import InputError, listing
 from groundswell.runtime.arrays import Ints, plain, starts_of_runs
 from groundswell.tables.cells import ids_of, integers_in
-from groundswell.tables.table import Table, as_series
+from groundswell.tables.table import Table, as_series, as_table
 
 MAX_NODES = 500_000_000
 _SMALL = 50_000  # below this, loading a kernel takes longer than doing without
@@ -68,6 +68,16 @@ class Labels:
 
     def require(self, nodes: Any, role: str) -> Ints:
         """The indices of ids that the user typed. One id may stand without a list."""
+        if isinstance(nodes, Mapping):
+            raise InputError(f"Give each {role} in a list, not in a mapping.")
+        if hasattr(nodes, "columns"):
+            table = as_table(nodes)
+            nodes = (
+                table.frame.to_series()
+                if table.frame.width == 1
+                else table.frame[table.column("node", role)]
+            )
+        nodes = nodes.item() if isinstance(nodes, np.ndarray) and not nodes.ndim else nodes
         several = isinstance(nodes, Iterable) and not isinstance(nodes, str)
         ids = as_ids(nodes if several else [nodes], role)
         found = self.find(ids)
@@ -94,26 +104,26 @@ def number_ids(columns: Sequence[pl.Series]) -> tuple[Labels, list[Ints]]:
     if any(column.dtype == pl.String and len(column) for column in columns):
         ids, indices = _number_text(pl.concat([column.cast(pl.String) for column in columns]))
         return Labels(ids), np.split(indices, np.cumsum([len(column) for column in columns])[:-1])
-    columns = [column.cast(pl.Int64) for column in columns]
+    columns = [column if len(column) else column.cast(pl.Int32) for column in columns]
     total = sum(map(len, columns))
     ends: list[Any] = [end for c in columns if len(c) for end in (c.min(), c.max())]
     if ends and min(ends) >= 0 and max(ends) < min(2 * total + _SMALL, MAX_NODES):
         return _number_dense(columns, max(ends) + 1)
-    keys = pl.concat(columns)
+    keys = pl.concat([column.cast(pl.Int64) for column in columns])
     ids, indices = _number_by(keys, keys.to_numpy())
     return Labels(ids), np.split(indices, np.cumsum([len(column) for column in columns])[:-1])
 
 
 def _number_dense(columns: Sequence[pl.Series], span: int) -> tuple[Labels, list[Ints]]:
     """Small whole numbers need no hashing: a table as long as their range does it."""
-    values = [column.cast(pl.Int32).to_numpy(writable=True) for column in columns]
+    values = [column.cast(pl.Int32).to_numpy() for column in columns]
     present = np.zeros(span, bool)
     for array in values:
         present[array] = True
     if present.all():
         return Labels(span), values
     index = np.cumsum(present, dtype=np.int32) - 1
-    return Labels(pl.Series(np.flatnonzero(present))), [index[array] for array in values]
+    return Labels(pl.Series(np.flatnonzero(present))), [index.take(array) for array in values]
 
 
 def _number_text(text: pl.Series) -> tuple[pl.Series, Ints]:

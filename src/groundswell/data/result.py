@@ -6,6 +6,7 @@ import html
 import json
 import math
 from abc import ABC, abstractmethod
+from copy import copy
 from dataclasses import asdict, is_dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
@@ -30,7 +31,11 @@ def version() -> str:
 
 def provenance(function: str, rng: int | None = None, **parameters: Any) -> dict[str, Any]:
     """What it takes to get a result again."""
-    return {"function": function, "parameters": parameters, "rng": rng, "version": version()}
+    kept = {
+        name: copy(value) if isinstance(value, list | dict | set | np.ndarray) else value
+        for name, value in parameters.items()
+    }
+    return {"function": function, "parameters": kept, "rng": rng, "version": version()}
 
 
 class Result(ABC):

@@ -53,7 +53,8 @@ class Cohort:
         kind[largest] = 64 + np.arange(len(largest))
         kind = _dense(kind)
         kinds, last = kind[events.items()], (line.end - origins.min()) or 1.0
-        edges = [_edges(ages[(kinds == k) & (ages > 0)], last) for k in range(kind.max() + 1)]
+        step = coarse_step(line)
+        edges = [_edges(ages[(kinds == k) & (ages > 0)], last, step) for k in range(kind.max() + 1)]
         width = max(map(len, edges))
         padded = np.array([np.pad(row, (0, width - len(row)), "edge") for row in edges])
         most = _MOST_COMMUNITIES_WITH_ITEMS if several else _MOST_COMMUNITIES
@@ -61,7 +62,7 @@ class Cohort:
         return cls(
             line,
             origins,
-            coarse_step(line),
+            step,
             kind,
             padded,
             community,
@@ -150,10 +151,11 @@ class Cohort:
         return np.asarray(totals * factors[self.degree])
 
 
-def _edges(ages: Floats, last: float) -> Floats:
+def _edges(ages: Floats, last: float, step: float) -> Floats:
     """Periods with equally many adoptions, so that they are short where a burst is."""
     periods = min(_MOST_PERIODS, math.ceil(math.sqrt(len(ages)) / 1.5))
     inner = (
         np.quantile(ages, np.arange(1, periods) / periods, method="lower") if periods > 1 else ()
     )
-    return np.unique([0, *inner, last])
+    edges = np.unique([0, *inner, last])
+    return edges[(np.diff(edges, append=np.inf) >= 0.6 * step) | (edges == 0)]  # none within a step

@@ -9,17 +9,37 @@ import math
 
 import numpy as np
 
-from groundswell.data.arcs import Arcs
+from groundswell.data.arcs import Arcs, pack
+from groundswell.data.network import Network
 from groundswell.inference.cohort import Cohort
 from groundswell.inference.hazard_kernels import covering_sums
 from groundswell.measure.histories import histories
 from groundswell.runtime.arrays import Floats, Ints, starts_of_runs
 
 
-def exposure_score(
+def score(surplus: Floats) -> float:
+    """A stratified log-rank statistic: about standard normal without influence, else large."""
+    spread = math.sqrt(surplus @ surplus)
+    return float(surplus.sum()) / spread if spread > 1e-6 else 0.0
+
+
+def one_step_further(net: Network, random: np.random.Generator) -> Arcs:
+    """Each neighbour replaced by one of their own.
+
+    These share a node's surroundings, not its ear.
+    """
+    into, tails, heads = net.arcs_in, net.arcs.tails(), net.arcs.heads
+    tails, heads = tails[into.degrees[tails] > 0], heads[into.degrees[tails] > 0]
+    further = into.heads[
+        into.offsets[tails] + (random.random(len(tails)) * into.degrees[tails]).astype(np.int32)
+    ]
+    return Arcs.from_keys(net.n_nodes, np.sort(pack(further, heads)[further != heads]))
+
+
+def surplus_exposure(
     cohort: Cohort, arcs: Arcs, groups: Ints, readiness: Floats, memory: float
-) -> float:
-    """A stratified log-rank statistic: about standard normal without influence, and large with it.
+) -> Floats:
+    """For each adoption: how much more exposed the adopter was than those of their group at risk.
 
     Exposure is the share of a node's neighbours that adopted within the last `memory`.
     `readiness` weighs the people at risk by how readily those of their degree adopt.
@@ -46,6 +66,8 @@ def exposure_score(
     )
     recent = past.levels[past.adopters] - past.level_before(past.adopters, events.time - memory)
     tested = (weights[nodes] > 0) & cohort.explained[order]
-    surplus = (recent[order] * shares[nodes])[tested] - exposure[tested] / at_risk[tested]
-    spread = math.sqrt(surplus @ surplus)
-    return float(surplus.sum()) / spread if spread > 1e-6 else 0.0
+    surplus = np.zeros(len(order))
+    surplus[order[tested]] = (recent[order] * shares[nodes])[tested] - exposure[tested] / at_risk[
+        tested
+    ]
+    return surplus

@@ -135,6 +135,8 @@ class CurveFit(Result):
         """The fitted counts at `times`, of the series' own kind unless `kind` says otherwise."""
         series = self._problem.series
         check_choice("kind", kind or series.kind, ("current", "new", "cumulative"))
+        if not np.size(times):
+            return np.empty(0)
         moments = series.clock.read(as_series(times if np.ndim(times) else [times]), "times")
         if moments.min() < series.start:
             raise InputError(

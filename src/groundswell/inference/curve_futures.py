@@ -1,6 +1,5 @@
 """Futures of a log without a network, from curves fitted to its counts."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ from groundswell.inference import drift
 from groundswell.inference.curve_fit import best_fit
 from groundswell.inference.curve_problem import CurveProblem
 from groundswell.inference.series import Series
-from groundswell.measure.volume import coarse_step
+from groundswell.measure.volume import even_periods
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import generator_for
@@ -26,22 +25,15 @@ def curve_futures(line: Timeline, ahead: Floats, runs: int, rng: int, workers: W
     Curves are refitted to resampled counts. Real counts stray from any curve in streaks, so the
     ratio of counts to curve is carried forward as a rate that wanders.
     """
-    span, step = line.end - line.start, coarse_step(line)
-    length = (
-        math.ceil(span / drift.MOST_PERIODS / step - 1e-9) * step
-        if step
-        else span / drift.MOST_PERIODS
-    )
-    edges = line.end - length * np.arange(int(span / length + 1e-9), -1, -1)
-    counts = np.diff(np.searchsorted(line.activations.time, edges + length * 1e-9, "right")).astype(
-        float
-    )
+    edges = even_periods(line, drift.MOST_PERIODS)
+    length = float(np.median(np.diff(edges)))
+    counts = np.diff(np.searchsorted(line.activations.time, edges, "right")).astype(float)
     if np.count_nonzero(counts) < _FEWEST_PERIODS:
         raise InputError(
             f"The log is too short for a curve: adoptions fall in fewer than {_FEWEST_PERIODS} "
             "periods."
         )
-    series = Series(line.log.clock, edges[1:], counts, "new", edges[0], length)
+    series = Series(line.log.clock, edges[1:], counts, "new", edges[0], edges[1] - edges[0])
     problems = [CurveProblem(series, model, None, None) for model in _MODELS]
     bests = [
         best_fit(problem, rng, _Roots(problem, np.sqrt(counts + 0.25))) for problem in problems

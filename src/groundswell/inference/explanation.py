@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from groundswell.data.arcs import Arcs
 from groundswell.data.estimates import Z
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network, check_network
 from groundswell.data.node_values import NodeValues
 from groundswell.data.result import Result, provenance
 from groundswell.data.timeline import Timeline, timeline
+from groundswell.errors import InputError
 from groundswell.inference.cohort import Cohort, degree_classes
-from groundswell.inference.control import exposure_score
+from groundswell.inference.control import one_step_further, score, surplus_exposure
 from groundswell.inference.hazards import Fitted, Fitter, Validated, gain
 from groundswell.models.adoption import MECHANISMS, Adoption, Background, Mechanism
 from groundswell.plots import style
-from groundswell.runtime.arrays import Ints
+from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import Rng, generator_for, settle_rng
 from groundswell.structure.communities import communities_of
@@ -74,7 +76,7 @@ def explain(
     workers = Workers(threads)
     fits = workers.map(partial(_best_variant, fitter, folds), len(MECHANISMS), "Fitting mechanisms")
     evidence = _Evidence(
-        fitter, folds, dict(zip(MECHANISMS, fits, strict=True)), communities, groups is None
+        fitter, folds, dict(zip(MECHANISMS, fits, strict=True)), communities, groups is None, rng
     )
     return Explanation(
         evidence, provenance("explain", rng, groups=None if groups is None else "given")
@@ -98,6 +100,7 @@ class _Evidence:
     fits: dict[Mechanism, Validated]
     communities: Ints
     detected: bool
+    rng: int
 
     @cached_property
     def best_peer(self) -> Validated:
@@ -112,19 +115,25 @@ class _Evidence:
         return not self.is_thin and _is_clear(self.best_peer, self.fits["spontaneous"])
 
     @cached_property
-    def control(self) -> float:
-        """The weakest score of the check within communities, over the partitions that are tried."""
+    def holds_locally(self) -> bool:
+        """Whether the peer term passes the checks within communities."""
         cohort, net = self.fitter.cohort, self.fitter.net
         readiness = self.fits["spontaneous"].fitted.fit.degree[cohort.degree]
         memory = max(2 * (self.best_peer.fitted.shape.fade or math.inf), 1.5 * cohort.step)
+
+        def surplus(arcs: Arcs, groups: Ints = self.communities) -> Floats:
+            return surplus_exposure(cohort, arcs, groups, readiness, memory)
+
         if not self.detected:
-            return exposure_score(cohort, net.arcs, self.communities, readiness, memory)
+            return score(surplus(net.arcs)) > CLEAR
         # Only arcs inside count: someone put in the wrong community is exposed early along the
         # others.
         partitions = self.communities, communities_of(net, _FINER, self.communities)
-        return min(
-            exposure_score(cohort, net.arcs.inside(p), p, readiness, memory) for p in partitions
-        )
+        if any(score(surplus(net.arcs.inside(parts), parts)) <= CLEAR for parts in partitions):
+            return False
+        # A rate that varies smoothly from place to place differs within any community too.
+        further = one_step_further(net, generator_for(self.rng, "further"))
+        return score(surplus(net.arcs) - surplus(further)) > CLEAR
 
     @cached_property
     def fits_better_reversed(self) -> bool:
@@ -151,13 +160,13 @@ class Explanation(Result):
     associated with peers under the verdict. `rivals` are the mechanisms that fit about as well.
     """
 
-    headline = ("verdict", "model", "share", "rivals", "cautions", "match")
+    headline = ("verdict", "share", "rivals", "cautions", "match")
 
     def __init__(self, evidence: _Evidence, origin: dict[str, Any]) -> None:
         self._evidence, self.fitter, self.provenance = evidence, evidence.fitter, origin
         self._line: Timeline = evidence.fitter.cohort.line
         self.match, fits = self._line.match, evidence.fits
-        has_peers = evidence.predicts_better and evidence.control > CLEAR
+        has_peers = evidence.predicts_better and evidence.holds_locally
         chosen = evidence.best_peer if has_peers else fits["spontaneous"]
         self.fitted: Fitted = chosen.fitted
         self.verdict, self.share = chosen.fitted.shape.mechanism, chosen.share
@@ -189,6 +198,10 @@ class Explanation(Result):
         With many items, its background is that of the busiest kind.
         """
         cohort, line, fitted = self.fitter.cohort, self._line, self.fitted
+        if line.end == line.start:
+            raise InputError(
+                "All events are at one moment, so there are no rates to fit. Give start or end."
+            )
         periods = cohort.edges.shape[1] - 1
         kind = np.bincount(cohort.cells[:, 0] // periods, minlength=1).argmax()
         used = np.diff(cohort.edges[kind]) > 0
@@ -247,10 +260,11 @@ class Explanation(Result):
                 f"predict who adopts about as well without it.{weak}"
             )
         _, threshold, fade = self.fitted.shape
+        level = f"{threshold or 0:.0%}"
         pattern = {
             "simple": "each active neighbour adds the same to the chance of joining",
             "fractional": "the chance of joining rises with the share of neighbours who have",
-            "threshold": f"the chance of joining jumps once {threshold or 0:.0%} of neighbours have",
+            "threshold": f"the chance of joining jumps once {level} of neighbours have",
         }[self.verdict]
         fading = (
             f", and this fades over about {self._line.log.clock.describe(fade, 2)}" if fade else ""

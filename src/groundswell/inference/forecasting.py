@@ -59,7 +59,9 @@ def forecast(
     check_level(level)
     workers = Workers(threads, executor)
     why = None if net is None else explain(net, log, groups=groups, rng=rng, threads=threads)
-    return continue_log(line, why, horizon, level, runs, rng, workers)
+    result = continue_log(line, why, horizon, level, runs, rng, workers)
+    result.provenance["parameters"] |= {"item": item, "groups": None if groups is None else "given"}
+    return result
 
 
 def continue_log(

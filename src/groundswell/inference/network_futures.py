@@ -10,6 +10,7 @@ from groundswell.inference.cohort import Cohort
 from groundswell.inference.explanation import Explanation
 from groundswell.inference.hazard_kernels import log_densities
 from groundswell.inference.hazards import Fitted, Fitter, Shape
+from groundswell.measure.volume import even_periods
 from groundswell.models.adoption import peer_terms
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.runner import Workers
@@ -26,7 +27,7 @@ _MOST_POINTS, _MOST_FUTURE_PERIODS = 60, 200
 def network_futures(why: Explanation, ahead: Floats, runs: int, rng: int, workers: Workers) -> Ints:
     """By run, the further adopters up to each of the times `ahead`."""
     fitter, cohort = why.fitter, why.fitter.cohort
-    line, periods = cohort.line, _periods(cohort)
+    line, periods = cohort.line, even_periods(cohort.line, drift.MOST_PERIODS) - cohort.line.start
     best = max(
         (f for f in fitter.tried.values() if f.shape.mechanism == why.verdict),
         key=lambda f: f.score,
@@ -44,7 +45,7 @@ def network_futures(why: Explanation, ahead: Floats, runs: int, rng: int, worker
         for option in past.likelihoods(fitter, shape, why.fitted.share)
     ]
 
-    length = max(periods[-1] - periods[-2], ahead[-1] / _MOST_FUTURE_PERIODS)
+    length = max(np.median(np.diff(periods)), ahead[-1] / _MOST_FUTURE_PERIODS)
     steps = math.ceil(ahead[-1] / length)
     chosen, levels = drift.draw_futures(
         np.array([o[2] for o in options]), steps, runs, generator_for(rng, "drift")
@@ -100,14 +101,6 @@ class _Future:
             hazards, self.active, self.since, ahead[-1], key_for(self.rng, "future"), run
         )[1]
         return np.searchsorted(times, ahead, "right")
-
-
-def _periods(cohort: Cohort) -> Floats:
-    """Equal periods, counted back from the end, in whole steps if the log has steps."""
-    span = float(cohort.edges.max())
-    length = span / drift.MOST_PERIODS
-    length = math.ceil(length / cohort.step - 1e-9) * cohort.step if cohort.step else length
-    return (span - length * np.arange(math.ceil(span / length - 1e-9), -1, -1)).clip(0)
 
 
 @dataclass(frozen=True, eq=False)

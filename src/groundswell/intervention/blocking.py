@@ -105,7 +105,7 @@ def _by_dominators(
 ) -> Ints:
     """Block the node that saves most, k times; then reconsider each (after Xie et al. 2023)."""
     net = trial.setup.net
-    job = _Savings(live_arcs(net, model), trial.setup.nodes, trial.at_random)
+    job = _Savings(live_arcs(trial.setup, model), trial.setup.nodes, trial.at_random)
     pilot = 256 if trial.at_random else 16
     cost = 30 + job(candidates[:0], np.uint64(0), 0, pilot)[1] / pilot * (
         5 + len(net.arcs.heads) / net.n_nodes

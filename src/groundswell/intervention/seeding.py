@@ -53,7 +53,7 @@ def choose_seeds(
         "until": until,
     }
     origin = provenance("choose_seeds", rng, model=model, **given)
-    if isinstance(model, IndependentCascade | LinearThreshold):
+    if isinstance(model, IndependentCascade | LinearThreshold) and setup.spent is None:
         limit = None if max_memory is None else check_positive("max_memory", max_memory)
         found = reach.select(setup, allowed, k, limit, rng, workers)
         method = f"{found.samples:,} reverse-reachable sets"

@@ -12,6 +12,7 @@ from groundswell.data.edges import Direction, EdgeRows
 from groundswell.data.interchange import DIRECTION_ATTRIBUTE, networkx_rows, unique_or
 from groundswell.errors import InputError
 from groundswell.tables.cells import integers_in
+from groundswell.tables.header import is_number
 from groundswell.tables.reading import FileOptions, allow_options, parse_table
 from groundswell.tables.source import Source, as_utf8, name_of, read_bytes
 from groundswell.tables.table import Column, Table, simplified
@@ -116,6 +117,9 @@ def _read_pajek(text: bytes, name: str, weight: Any) -> EdgeRows:
             labels = [named.get(node) for node in graph]
             continue
         if kind in ("arcs", "edges"):
+            rows = [
+                row[: 2 + is_number("".join(row[2:3]))] for row in rows
+            ]  # without colours and such
             weighted = any(len(row) > 2 for row in rows)
             edges = [(r[0], r[1], {"weight": float([*r, 1][2])} if weighted else {}) for r in rows]
         elif kind in ("arcslist", "edgeslist"):
@@ -190,6 +194,8 @@ def _without_counts(table: Table) -> Table:
         return table
     ids = pl.concat([rest[:, 0].cast(pl.String), rest[:, 1].cast(pl.String)])
     largest: Any = ids.cast(pl.Int64, strict=False).max() or 0
+    if narrower and len(counts) > 1 and counts[0] < ids.n_unique():
+        return table
     if not narrower:
         if counts[0] not in (ids.n_unique(), largest, largest + 1):
             return table

@@ -1,6 +1,7 @@
 """Networks, logs and per-node values from files."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any, Unpack
 
 import polars as pl
@@ -33,7 +34,7 @@ def read_network(
     `direction` is "follows" (the first column follows, names or retweets the second), "influences"
     (the first spreads to the second) or "undirected". It may be left out only when the file settles
     it. Columns go by name, or by position from 0. `combine` merges repeated edges whose weights
-    differ. `header`, `separator`, `encoding`, `sheet` and `blank` describe an unusual file.
+    differ. `header`, `separator`, `encoding` and `sheet` describe an unusual file.
 
     >>> _ = Path("follows.csv").write_text("follower,followee\\nann,bob\\nbob,cy\\n")
     >>> gs.read_network("follows.csv")
@@ -52,6 +53,7 @@ def read_events(
     parent: Column | None = None,
     where: Mapping[Any, Any] | None = None,
     time_format: str | None = None,
+    blank: Collection[Any] | None = None,
     start: Any = None,
     end: Any = None,
     **options: Unpack[FileOptions],
@@ -60,8 +62,8 @@ def read_events(
 
     `item` separates contagions, and `parent` says whom each event came from. `where` keeps the rows
     whose column has a value, or one of a list. `time_format` is a pattern such as "%d/%m/%Y", or
-    "unix", "unix-ms" or "excel". Everyone is at risk from `start` to `end`, by default the first
-    and the last event.
+    "unix", "unix-ms" or "excel". `blank` lists times and parents that stand for none, such as "NA".
+    Everyone is at risk from `start` to `end`, by default the first and the last event.
 
     >>> _ = Path("posts.csv").write_text("user,time\\ncy,1\\nbob,4\\nann,\\n")
     >>> gs.read_events("posts.csv")
@@ -76,6 +78,7 @@ def read_events(
         parent=parent,
         where=where,
         time_format=time_format,
+        blank=blank,
         start=start,
         end=end,
     )
@@ -115,11 +118,14 @@ def read_counts(
     """
     table = read_table(path, [time, count], **options)
     counts = table.find("count", count, names.COUNT.__contains__)
-    times = table.find("time", time, names.is_time, [counts])
+    times = table.find_time(time, [counts])
     free = [name for name in table.frame.columns if name not in (times, counts)]
     if (times is None or counts is None) and table.frame.width != 2:
         raise table.missing("time" if times is None else "count")
     times = times or free.pop(0)
     return pl.DataFrame(
-        {"time": times_of(table, times, time_format), "count": numbers_of(table, counts or free[0])}
+        {
+            "time": times_of(table, times, time_format),
+            "count": numbers_of(replace(table, points_may_group=table.is_text), counts or free[0]),
+        }
     )

@@ -253,10 +253,8 @@ class Thresholds(Result):
 
     def summary(self) -> str:
         adopters = counted(len(self._reading.k_a), "activation")
-        return (
-            f"{adopters}, {len(self._defined):,} with a defined threshold, whose mean is "
-            f"{self.mean:.3f}. {self.match}"
-        )
+        mean = f", whose mean is {self.mean:.3f}" if len(self._defined) else ""
+        return f"{adopters}, {len(self._defined):,} with a defined threshold{mean}. {self.match}"
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """The histogram of thresholds, in front of what shuffled times give."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -14,12 +15,13 @@ from groundswell.data.result import Result, provenance
 from groundswell.data.timeline import Timeline, timeline
 from groundswell.errors import check_count
 from groundswell.plots import style
-from groundswell.runtime.arrays import Floats
+from groundswell.runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _USUAL_BINS = 150
+_STRAY = 0.1  # of a usual step's adoptions
 
 
 def adoption_curve(log: EventLog, *, step: object = None) -> AdoptionCurve:
@@ -32,13 +34,48 @@ def adoption_curve(log: EventLog, *, step: object = None) -> AdoptionCurve:
     return AdoptionCurve(timeline(None, log).require_adopters(), step)
 
 
+def _waves(line: Timeline) -> tuple[Floats, Ints]:
+    """The times at which a log in coarse steps was recorded, and their adoptions. Else none."""
+    times, counts = np.unique(
+        line.activations.time[line.activations.time > line.start], return_counts=True
+    )
+    if 2 * len(times) > counts.sum():
+        return times[:0], counts[:0]
+    if line.events.n_items == 1 and len(times):  # the stamps of one batch may differ a little
+        gaps, span = np.diff(times, append=np.inf), times[-1] - line.start
+        lasts = gaps > span / 500
+        if lasts.sum() > 3 and gaps[~lasts].sum() < span / 100:
+            times, counts = times[lasts], np.diff(counts.cumsum()[lasts], prepend=0)
+    usual = counts >= _STRAY * _weighted_median(counts, counts)
+    return times[usual], counts[usual]
+
+
+def _weighted_median(values: Any, weights: Ints) -> float:
+    return (
+        float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
+        if len(values)
+        else 0.0
+    )
+
+
 def coarse_step(line: Timeline) -> float:
-    """The step of a log that was recorded in steps, such as survey years; 0 for any other."""
-    times = line.activations.time[line.activations.time > line.start]
-    distinct = np.unique(times)
-    if not len(times) or 2 * len(distinct) > len(times):
-        return 0.0
-    return float(np.diff(distinct).min() if len(distinct) > 1 else distinct[0] - line.start)
+    """The usual step of a log that was recorded in steps, such as survey years; 0 for any other."""
+    times, counts = _waves(line)
+    return _weighted_median(np.diff(times, prepend=line.start), counts)
+
+
+def even_periods(line: Timeline, most: int) -> Floats:
+    """The edges of about equal periods, from start to end.
+
+    In a coarse log, they fall on its steps.
+    """
+    span, step, waves = line.end - line.start, coarse_step(line), _waves(line)[0]
+    length = math.ceil(span / most / step - 1e-9) * step if step else span / most
+    inner = line.end - length * np.arange(1, math.ceil(span / length - 0.5))
+    if step:
+        nearest = waves[np.searchsorted(waves, inner + step / 2, "right") - 1]
+        inner = np.where(np.abs(nearest - inner) < step / 2, nearest, inner)
+    return np.unique([line.start, *inner, line.end])
 
 
 def usual_step(line: Timeline) -> float:

@@ -45,6 +45,7 @@ class Compartmental(Model):
     susceptibility: Any = None
 
     def __post_init__(self) -> None:
+        check_choice("weighted", self.weighted, (False, True))
         if self.susceptibility is not None:
             factors = NodeValues.of(self.susceptibility, "susceptibility").as_numbers()
             object.__setattr__(self, "susceptibility", factors)

@@ -6,7 +6,13 @@ from fractions import Fraction
 from typing import Any
 
 from groundswell.data.node_values import NodeValues, is_per_node
-from groundswell.errors import InputError, check_count, check_positive, check_probability
+from groundswell.errors import (
+    InputError,
+    check_choice,
+    check_count,
+    check_positive,
+    check_probability,
+)
 from groundswell.models.base import Model
 from groundswell.models.exact import Number, Ties, exact, switches
 
@@ -45,6 +51,7 @@ class Threshold(_Game):
 
     def __post_init__(self) -> None:
         switches(self.ties)
+        check_choice("weighted", self.weighted, (False, True))
         if (self.fraction is None) == (self.count is None):
             raise InputError("Threshold needs either fraction= or count=, and not both.")
         name, most = ("fraction", 1) if self.count is None else ("count", math.inf)
@@ -99,7 +106,7 @@ class Coordination(_Game):
     def __post_init__(self) -> None:
         check_positive("a", self.a)
         check_positive("b", self.b)
-        switches(self.ties)
+        self.as_threshold()
 
     @property
     def q(self) -> Fraction:

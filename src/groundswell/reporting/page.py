@@ -169,6 +169,20 @@ class Report:
         for name, shown in self.figures.items():
             save_figure(shown.draw(new_axes()), Path(folder, name + suffix))
 
+    @property
+    def frame(self) -> pl.DataFrame:
+        """The findings, each with its section."""
+        rows = [
+            (heading, text)
+            for heading, section in self._sections.items()
+            for text in section.findings
+        ]
+        return pl.DataFrame(rows, {"section": pl.String, "finding": pl.String}, orient="row")
+
+    def plot(self, ax: Any = None) -> Any:
+        """The first of `figures`."""
+        return next(iter(self.figures.values())).draw(ax)
+
     def summary(self) -> str:
         return "\n".join(f"- {finding}" for finding in self.findings)
 

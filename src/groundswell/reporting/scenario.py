@@ -1,5 +1,6 @@
 """The demo: a protest with a planted mechanism, reported on as if it were real data."""
 
+import re
 import shlex
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.network import Network
+from groundswell.errors import InputError
 from groundswell.io.readers import read_events, read_network
 from groundswell.models.adoption import Adoption
 from groundswell.reporting.page import Report, report
@@ -21,6 +23,11 @@ PEOPLE, DAYS = 5000, 12
 # Rates are per day. On day 6 the protest is on the news, and many join unprompted.
 PLANTED = Adoption("threshold", 0.3, threshold=0.25, background={0: 0.006, 6: 0.04, 7: 0.006})
 _FIRST_DAY = datetime(2024, 5, 1, tzinfo=UTC)
+_OWN_FILES = {
+    "follows.csv": rb"\Afollower,followee\n(user\d{4},user\d{4}\n){40}",
+    "posts.csv": rb"\Auser,time\n(user\d{4},2024-05-.*\n){20}",
+    "report.html": rb"<title>A simulated protest",
+}
 _NOTE = (
     "This data is simulated, and describes no real people. The planted rule: people join much "
     f"faster once {PLANTED.threshold:.0%} of those they follow have, and a news story on the "
@@ -31,6 +38,14 @@ _NOTE = (
 def demo(folder: Source = "groundswell-demo", *, rng: Rng = 1) -> Report:
     """Write `follows.csv`, `posts.csv` and their `report.html` into `folder`."""
     rng = settle_rng(rng)
+    for name, mark in _OWN_FILES.items():
+        path = Path(folder, name)
+        if path.is_file():
+            with path.open("rb") as old:
+                if not re.search(mark, old.read(1000)):
+                    raise InputError(
+                        f"{path} is not the demo's own, and would be lost. Choose another folder."
+                    )
     follows, posts = write_scenario(folder, rng)
     words = [
         "groundswell",

@@ -6,7 +6,7 @@ import numpy as np
 
 from groundswell.data.network import Network
 from groundswell.models.cascades import IndependentCascade, LinearThreshold
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Floats, Ints, sum_by
 from groundswell.runtime.lane_kernels import CERTAIN, LANES
 from groundswell.simulation.cascade_kernels import LiveArcs, run_cascades, share_out
 from groundswell.simulation.engine import Engine, Tally, Trace
@@ -19,8 +19,17 @@ _PILOT_RUNS, _PILOT_KEY = (1, 15), np.uint64(0)
 _NOTHING = np.empty(0, np.uint32)
 
 
-def live_arcs(net: Network, model: IndependentCascade | LinearThreshold) -> LiveArcs:
-    return net.prepared(model, lambda: _prepare(net, model))
+def live_arcs(setup: Setup, model: IndependentCascade | LinearThreshold) -> LiveArcs:
+    net = setup.net
+    if setup.spent is None:
+        return net.prepared(model, lambda: _prepare(net, model, model.probabilities(net), True))
+    # The arcs out of spent nodes have failed. Under LT, that makes each of the others likelier.
+    shares, failed = model.probabilities(net), np.isin(net.arcs.tails(), setup.spent)
+    if isinstance(model, LinearThreshold):
+        shares = (
+            shares / (1 - sum_by(net.arcs.heads, shares * failed)).clip(1e-9)[net.arcs.heads]
+        ).clip(max=1)
+    return _prepare(net, model, shares * ~failed, False)
 
 
 def _padded(values: Floats | Ints, scale: int = 1) -> Ints:
@@ -29,11 +38,12 @@ def _padded(values: Floats | Ints, scale: int = 1) -> Ints:
     return padded
 
 
-def _prepare(net: Network, model: IndependentCascade | LinearThreshold) -> LiveArcs:
+def _prepare(
+    net: Network, model: IndependentCascade | LinearThreshold, shares: Floats, as_given: bool
+) -> LiveArcs:
     offsets, heads = net.arcs.unsigned
-    shares = model.probabilities(net)
     if isinstance(model, IndependentCascade):
-        rare = not isinstance(model.p, str) and 0 < model.p < _SKIPS_BELOW
+        rare = as_given and not isinstance(model.p, str) and 0 < model.p < _SKIPS_BELOW
         mean_gap = min(-1 / math.log1p(-float(model.p)), 1e17) if rare else 0.0
         return LiveArcs(offsets, heads, _padded(shares, CERTAIN), _NOTHING, mean_gap)
     floors, chances = _padded(shares, 0), _padded(shares, 0)
@@ -44,7 +54,7 @@ def _prepare(net: Network, model: IndependentCascade | LinearThreshold) -> LiveA
 class CascadeEngine(Engine):
     def __init__(self, setup: Setup, model: IndependentCascade | LinearThreshold) -> None:
         super().__init__(setup)
-        self.arcs = live_arcs(setup.net, model)
+        self.arcs = live_arcs(setup, model)
 
     def _run(self, key: np.uint64, first: int, sizes: Ints, hits: Ints) -> tuple[Ints, Ints, Ints]:
         return run_cascades(self.arcs, self.setup.nodes, self.setup.rounds, key, first, sizes, hits)

@@ -28,6 +28,8 @@ class Trace(NamedTuple):
     def reached(self, setup: Setup) -> Ints:
         """The nodes that were ever active."""
         nodes = np.concatenate([setup.active_at_start, self.node[setup.is_active[self.after]]])
+        if setup.earlier is not None:
+            return np.union1d(nodes, setup.earlier)
         # A node can be listed twice only if something has left a state other than the first.
         return np.flatnonzero(np.bincount(nodes)) if self.before.any() else nodes
 

@@ -135,11 +135,13 @@ class EpidemicEngine(Engine):
         )
         room = CHUNK + n * self.rules.discrete
         log, times = np.empty((room, 4), np.int32), np.empty(room)
+        start: tuple[Ints, Ints] = self.start
         grid = _NO_FLOATS if self.setup.times is None else self.setup.times
-        when = self.setup.until, grid
+        earlier = np.empty(0, np.int32) if self.setup.earlier is None else self.setup.earlier
+        when: tuple[Ints, float, Floats] = earlier, self.setup.until, grid
         while work.cursor[ROW] < len(tally.sizes):
             logged = run_epidemics(
-                self.net, self.rules, work, *self.start, *when, key, first, tally, log, times
+                self.net, self.rules, work, *start, *when, key, first, tally, log, times
             )
             yield log[:logged], times[:logged]
 

@@ -59,6 +59,7 @@ def run_epidemics(
     work: Work,
     nodes: Ints,
     states: Ints,
+    earlier: Ints,
     until: float,
     grid: Floats,
     key: Bits,
@@ -84,6 +85,8 @@ def run_epidemics(
                 continuous.change(net, rules, work, nodes[at], -1, states[at])
             if len(tally.hits):
                 _visit(rules, work, tally, nodes[at], states[at])
+        for at in range(len(earlier) if len(tally.hits) and not cursor[RUNNING] else 0):
+            _visit(rules, work, tally, earlier[at], int(rules.is_active.argmax()))
         cursor[RUNNING], cursor[LOGGED] = 1, 0
         if rules.discrete:
             over = discrete.advance(net, rules, work, log, times, stream, until, CHUNK)

@@ -14,6 +14,7 @@ from groundswell.data.network import Network, check_network
 from groundswell.data.node_values import NodeValues
 from groundswell.data.timeline import Timeline, timeline
 from groundswell.errors import InputError, check_count, check_number, listing
+from groundswell.models.adoption import Adoption
 from groundswell.models.base import Model, check_model
 from groundswell.runtime.arrays import Flags, Floats, Ints, plain
 
@@ -30,6 +31,8 @@ class Setup:
     until: float = math.inf
     times: Floats | None = None
     past: Timeline | None = None  # the log that the run continues
+    earlier: Ints | None = None  # the nodes that were active in the run that this one continues
+    spent: Ints | None = None  # those of them who have had their round
     removed: Ints | None = None  # nodes that have no edges left, and do nothing by themselves
 
     @property
@@ -74,6 +77,9 @@ def set_up(
     check_model(model)
     if seeds is None and initial is None and model.needs_seeds:
         raise InputError("Say who starts, with seeds= (--seeds) or initial= (--initial).")
+    previous = initial if hasattr(initial, "trace") else None  # a Run
+    if previous is not None and isinstance(model, Adoption):
+        initial, previous = previous.events, None
     past = timeline(net, initial).require_one_item() if isinstance(initial, EventLog) else None
     net = net if past is None else past.net
     nodes = states = nobody = np.empty(0, np.int32)
@@ -84,9 +90,22 @@ def set_up(
     elif initial is not None:
         nodes, states = _initial(net, model, initial, first)
     until, times = _schedule(model, until, times)
-    return Setup(net, model, nodes, states.astype(np.uint8), nobody, until, times, past).seeded(
-        first
+    setup = Setup(net, model, nodes, states.astype(np.uint8), nobody, until, times, past)
+    return (setup if previous is None else _continuing(setup, previous)).seeded(first)
+
+
+def _continuing(setup: Setup, run: Any) -> Setup:
+    """With what the final states of `run` do not show: who was active, and who is still to try."""
+    old, trace = run.setup, run.trace
+    waiting = trace.node[trace.time == old.until] if old.until else old.nodes
+    if not old.until and old.spent is not None:
+        waiting = np.setdiff1d(waiting, old.spent)
+    earlier = trace.reached(old)
+    found = (
+        setup.net.labels.find(old.net.labels.name(nodes))
+        for nodes in (earlier, np.setdiff1d(earlier, waiting))
     )
+    return replace(setup, earlier=next(found), spent=next(found))
 
 
 def _initial(net: Network, model: Model, initial: Any, seeds: Ints) -> tuple[Ints, Ints]:
@@ -119,7 +138,7 @@ def _schedule(model: Model, until: Any, times: Any) -> tuple[float, Floats | Non
             value = clock.duration(value, name)
         return check_count(name, value) if model.in_rounds else check_number(name, value)
 
-    end = math.inf if until is None or until == math.inf else moment("until", until)
+    end = math.inf if until is None or np.array_equal(until, math.inf) else moment("until", until)
     if times is not None:
         times = np.unique([moment("times", t) for t in (times if _is_list(times) else [times])])
         if not len(times) or times[-1] > end:

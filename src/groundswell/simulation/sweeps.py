@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -51,6 +51,7 @@ def sweep(
     models = [check_model(model) for model in models] if isinstance(models, Iterable) else []
     if not models:
         raise InputError("sweep needs a list of at least one model.")
+    seeds = list(seeds) if isinstance(seeds, Iterator) else seeds  # every model needs them
     runs, rng = check_count("runs", runs, 1, MAX_RUNS), settle_rng(rng)
     require_memory(8 * runs * len(models), f"Keeping {runs:,} runs of {len(models):,} models")
     job = _Job(

@@ -40,8 +40,11 @@ def integers_in(text: pl.Series) -> pl.Series:
     return text.to_frame("text").select(plain_integers(pl.col("text")).alias(text.name)).to_series()
 
 
-def ids_of(table: Table, column: str, *, blank_ok: bool = False) -> pl.Series:
-    """A column as ids: 64-bit integers or text, never by way of a float."""
+def ids_of(table: Table, column: str, *, blank_ok: bool = False, widen: bool = True) -> pl.Series:
+    """A column as ids: 64-bit integers or text, never by way of a float.
+
+    Without `widen`, 32-bit integers stay as they are.
+    """
     ids = table.frame[column]
     if ids.dtype.is_float():
         ids = ids.fill_nan(None)
@@ -49,7 +52,7 @@ def ids_of(table: Table, column: str, *, blank_ok: bool = False) -> pl.Series:
         table.refuse(ids.abs() >= exact_below, ids, _ROUNDED)
         ids = ids.cast(pl.Int64 if (ids == ids.floor()).all() else pl.String)
     elif ids.dtype.is_integer() or ids.null_count() == len(ids):
-        narrow = ids.cast(pl.Int64, strict=False)
+        narrow = ids if ids.dtype == pl.Int32 and not widen else ids.cast(pl.Int64, strict=False)
         ids = narrow if narrow.null_count() == ids.null_count() else ids.cast(pl.String)
     elif ids.dtype.is_nested() or ids.dtype in (pl.Object, pl.Binary):
         raise InputError(f"{table.name}: {column!r} must hold one plain id per row.")
@@ -65,17 +68,28 @@ def ids_of(table: Table, column: str, *, blank_ok: bool = False) -> pl.Series:
 def _text_ids(table: Table, ids: pl.Series) -> pl.Series:
     if (ids.str.len_bytes() == 0).any():
         ids = ids.replace("", None)
-    if ids.str.contains(".", literal=True).any():
-        table.refuse(ids.str.contains(r"^\d\.\d+[eE]\+?\d\d$"), ids, _ROUNDED)
-        # pandas writes whole numbers this way as soon as their column has a blank.
-        if table.is_text and ids.str.contains(r"^-?(0|[1-9]\d*)\.0$").all():
-            table.refuse(ids.cast(pl.Float64).abs() >= _EXACT_BELOW, ids, _ROUNDED)
-            ids = ids.str.strip_suffix(".0")
-    if table.is_text:
-        table.refuse(ids.str.contains(r"^\d(,\d+)?[eE]\+\d\d$"), ids, _ROUNDED)
-        if integers_in(ids.drop_nulls().head(20)).null_count() == 0:
-            integers = integers_in(ids)
-            return integers if integers.null_count() == ids.null_count() else ids
+    if ids.str.contains("[.#+]").any():
+        table.refuse(ids.str.contains(r"^\d(\.\d+[eE]\+?|(,\d+)?[eE]\+)\d\d$"), ids, _ROUNDED)
+        ids = _as_meant(table, ids) if table.is_text else ids
+    if table.is_text and integers_in(ids.drop_nulls().head(20)).null_count() == 0:
+        integers = integers_in(ids)
+        return integers if integers.null_count() == ids.null_count() else ids
+    return ids
+
+
+def _as_meant(table: Table, ids: pl.Series) -> pl.Series:
+    # pandas writes whole numbers this way as soon as their column has a blank.
+    if ids.str.contains(r"^-?(0|[1-9]\d*)\.0$").all():
+        table.refuse(ids.cast(pl.Float64).abs() >= _EXACT_BELOW, ids, _ROUNDED)
+        return ids.str.strip_suffix(".0")
+    if ids.str.contains(r"^-?\d+(\.0)?$").all():
+        table.refuse(
+            ids.str.ends_with(".0"),
+            ids,
+            "the id {} has a decimal point, unlike others. Write them all alike.",
+        )
+    if not (remarks := ids.str.contains(" # ", literal=True)).all():
+        table.refuse(remarks, ids, "{} seems to end in a comment. Give it a line of its own.")
     return ids
 
 
@@ -90,6 +104,15 @@ def try_numbers(table: Table, cells: pl.Series) -> pl.Series:
     integers = text.cast(pl.Int64, strict=False)
     if integers.null_count() == text.null_count():
         return integers
+    if (
+        table.points_may_group
+        and text.str.contains(r"^[-+]?(\d{1,3}|[1-9]\d{0,2}(\.\d{3})+)$").all()
+    ):
+        problem = (
+            "the point in {} could mark decimals or thousands. Write thousands without it, or "
+            "decimals with a fourth digit."
+        )
+        table.refuse(text.str.contains(".", literal=True), text, problem)
     commas = text.str.contains(r"^[-+]?\d*,\d+([eE][-+]?\d+)?$")
     if commas.any():
         thousands = text.str.contains(r"^[-+]?[1-9]\d{0,2},\d{3}$")

@@ -1,11 +1,13 @@
 """Delimited text to a table. This file decides the layout from a sample; Polars parses."""
 
+import contextlib
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
+from typing import Any
 
 import polars as pl
 
@@ -14,12 +16,14 @@ from groundswell.tables.cells import plain_integers, tidied
 from groundswell.tables.header import Top, find_top, is_number
 from groundswell.tables.names import is_known
 from groundswell.tables.source import MAX_LINE
+from groundswell.tables.spacing import has_padded_numbers, squeezed, unpadded
 from groundswell.tables.table import Table, simplified
 
 _SAMPLE_LINES = 120
 _SEPARATORS = ",;\t|"
 _COMMENT = re.compile(r"[#%]([#%\s]|$)")
 _MOST_COLUMNS = 10_000
+_LARGE = 2**22  # bytes, from which narrower integers are worth trying
 
 
 def read_delimited(
@@ -31,7 +35,7 @@ def read_delimited(
     separator = separator or _detect_separator(text)
     if len(separator.encode()) != 1 or separator in '"\n':
         raise InputError(f"separator must be one character, such as ',' or ';', not {separator!r}.")
-    text = _squeezed(text) if separator == " " else _unpadded(text, separator)
+    text = squeezed(text) if separator == " " else unpadded(text, separator)
     text, comments = _without_comments(text, separator, name)
 
     numbered = list(islice(_records(text, separator, name), _SAMPLE_LINES))
@@ -65,7 +69,9 @@ def read_delimited(
         return f"line {skipped + row + 1 + sum(above.row(0) if above.width else ())}"
 
     notes = (f"skipped above the data: {listing(titles)}",) if titles else ()
-    table = Table(frame, name, names is not None, tuple(comments), notes, True, place)
+    table = Table(
+        frame, name, names is not None, tuple(comments), notes, True, place, separator == ";"
+    )
     return table, top
 
 
@@ -76,7 +82,11 @@ def _sample_lines(text: bytes) -> Iterator[str]:
 def _detect_separator(text: bytes) -> str:
     lines = (line for line in _sample_lines(text) if line.strip() and not _COMMENT.match(line))
     sample = list(islice(lines, _SAMPLE_LINES))
-    if not sample or sum(map(_is_spaced, sample)) > len(sample) / 2:
+    if not sample:
+        return " "
+    if sum(map(_is_spaced, sample)) > len(sample) / 2 and (
+        _is_spaced(sample[0]) or "," not in sample[0]
+    ):
         return " "
     present = [mark for mark in _SEPARATORS if 2 * sum(mark in s for s in sample) >= len(sample)]
     if len(present) <= 1:
@@ -98,27 +108,7 @@ def _is_spaced(line: str) -> bool:
         return False
     if all(map(is_number, cells)):
         return any(" " in part.strip() for part in line.split("\t"))
-    return len(first) > 1 and "\t" not in line and not re.search(r"\d[-/:]\d", line)
-
-
-def _squeezed(text: bytes) -> bytes:
-    """Runs of spaces and tabs as single spaces."""
-    if b'"' in text:
-        text = re.sub(rb'("[^"]*")|[ \t]+', lambda run: run[1] or b" ", text)
-    else:
-        text = text.replace(b"\t", b" ")
-        while len(shorter := text.replace(b"        ", b" ").replace(b"  ", b" ")) < len(text):
-            text = shorter
-    return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
-
-
-def _unpadded(text: bytes, separator: str) -> bytes:
-    """Without the spaces around quoted cells, which would turn the quotes into text."""
-    if b'"' not in text or (b' "' not in text and b'" ' not in text):
-        return text
-    mark = re.escape(separator).encode()
-    quoted = rb'(?<![^%s\n]) *("[^"]*(?:""[^"]*)*") *(?=[%s\n]|\Z)' % (mark, mark)
-    return re.sub(quoted, rb"\1", text)
+    return len(first) > 1 and "\t" not in line and not re.search(r"\d[-/:]\d|\b(19|20)\d\d,", line)
 
 
 def _without_comments(text: bytes, separator: str, name: str) -> tuple[bytes, list[str]]:
@@ -204,32 +194,32 @@ def _parse(
         if all(row[index].lstrip("-").isdecimal() for row in sample if "".join(row[index:][:1]))
     ]
 
-    def parse(source: bytes, skip: int) -> pl.DataFrame:
+    def parse(source: bytes, skip: int, integers: Any = None) -> pl.DataFrame:
+        schema = dict.fromkeys(columns + spare, pl.String) | dict.fromkeys(
+            numeric * bool(integers), integers
+        )
         rows = pl.scan_csv(
             source,
             has_header=False,
             separator=separator,
             skip_lines=skip,
-            schema=dict.fromkeys(columns + spare, pl.String),
+            schema=schema,
             missing_columns="insert",
         )
-        rows = tidied(rows, source, separator)
-        # Narrowing while streaming keeps a large edge list from ever standing in memory as text.
-        lost = [pl.col(c).is_not_null() & plain_integers(pl.col(c)).is_null() for c in numeric]
-        frame = rows.with_columns(
-            *(plain_integers(pl.col(column)) for column in numeric),
-            *(flag.alias(f"\0{column}") for column, flag in zip(numeric, lost, strict=True)),
-        ).collect(engine="streaming")
-        if textual := [column for column in numeric if frame[f"\0{column}"].any()]:
-            frame = frame.with_columns(rows.select(textual).collect())
+        rows = tidied(rows, source, separator) if pl.String in schema.values() else rows
+        frame = rows.collect() if integers else _narrowed(rows, numeric)
         if any(frame[column].count() for column in spare):
             raise pl.exceptions.ComputeError
         return frame.select(pl.nth(range(len(columns))))
 
-    try:
-        return parse(text, skipped)
-    except pl.exceptions.PolarsError:
-        pass
+    # Where no integer is written oddly, none needs to pass through text.
+    attempts: list[Any] = [None]
+    if numeric and not has_padded_numbers(text, separator):
+        short = all(len(cell) < 10 for row in sample for cell in row)
+        attempts.insert(0, pl.Int32 if short and len(text) > _LARGE else pl.Int64)
+    for integers in attempts:
+        with contextlib.suppress(pl.exceptions.PolarsError):
+            return parse(text, skipped, integers)
     # Either a row is at fault, and this finds it, or there are stray quotes such as 5" nails.
     rewritten = io.StringIO()
     writer, next_line = csv.writer(rewritten, delimiter=separator, lineterminator="\n"), skipped + 1
@@ -241,3 +231,17 @@ def _parse(
             writer.writerow(row[: len(columns)])
             next_line = line + 1 + "".join(row).count("\n")
     return parse(rewritten.getvalue().encode(), 0)
+
+
+def _narrowed(rows: pl.LazyFrame, numeric: list[str]) -> pl.DataFrame:
+    """With those of the `numeric` columns as integers that lose nothing by it.
+
+    Narrowing while streaming keeps a large edge list from ever standing in memory as text.
+    """
+    lost = [pl.col(c).is_not_null() & plain_integers(pl.col(c)).is_null() for c in numeric]
+    frame = rows.with_columns(
+        *(plain_integers(pl.col(column)) for column in numeric),
+        *(flag.alias(f"\0\0{column}") for column, flag in zip(numeric, lost, strict=True)),
+    ).collect(engine="streaming")
+    textual = [column for column in numeric if frame[f"\0\0{column}"].any()]
+    return frame.with_columns(rows.select(textual).collect()) if textual else frame

@@ -61,7 +61,12 @@ def find_top(rows: Sequence[Row], header: bool | None, expected: Collection[str]
     if header is not None:
         return Top(titles, _names(first) if header else None)
     if any(_is_value(cell) and _holds_values(below, i, True) for i, cell in enumerate(first)):
-        return Top(titles, None)
+        # pandas numbers the columns of a frame that has no names.
+        return Top(
+            titles, None, unsure=len(below) > 1 and list(first) == list(map(str, range(len(first))))
+        )
+    if not first[0] and all(first[1:]) and _holds_values(below, 0):  # above row numbers
+        return Top(titles, _names(first))
     if known(first) or _text_above_values(first, below):
         return Top(titles, _names(first))
     return Top(titles, None, unsure=not any(_holds_values(below, i) for i in range(len(first))))

@@ -8,13 +8,15 @@ def _with_ids(*stems: str) -> frozenset[str]:
     return frozenset(stem + ending for stem in stems for ending in endings)
 
 
-SOURCE = _with_ids("source", "from", "src") | {"fromnodeid"}
-TARGET = _with_ids("target", "to", "dst") | {"tonodeid"}
+SOURCE = _with_ids("source", "from", "src", "sender") | {"fromnodeid"}
+TARGET = _with_ids("target", "to", "dst", "receiver", "recipient") | {"tonodeid"}
 FOLLOWER = _with_ids("follower", "retweeter")
 FOLLOWED = _with_ids("followee", "followed", "following", "retweeted")
 NODE = _with_ids("node", "user", "person", "account", "author", "actor", "member", "adopter") | {
     "id",
     "screen_name",
+    "screenname",
+    "handle",
 }
 ITEM = frozenset({"item"})
 PARENT = frozenset({"parent"})
@@ -23,12 +25,20 @@ COUNT = frozenset({"count", "counts", "cases"})
 BLANKS = frozenset({"NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "\\N"})
 
 _KNOWN = SOURCE | TARGET | FOLLOWER | FOLLOWED | NODE | ITEM | PARENT | WEIGHT | COUNT
-# "updates" and "times_named" hold the letters, but not the meaning.
-_TIME = re.compile(r"(?<!up)(?<!candi)date|time(?!s(?!t)|_?zone)|^created_at$")
+STEP = frozenset({"day", "week", "month", "year", "hour", "t", "step", "round", "period"})
+ROW_NUMBER = frozenset({"column_0", "unnamed:_0", "id", "edge_id", "index", "row"})
+_TIME = re.compile(r"(time|date|timestamp)(\d*|utc)$|^(time|date)")
+_NOT_TIME = frozenset(
+    {"times", "timezone", "timeline", "lifetime", "runtime", "update", "candidate", "mandate"}
+)
 
 
 def is_time(name: str) -> bool:
-    return bool(_TIME.search(name))
+    """Whether a word of the name is about time. "sentiment" only holds the letters."""
+    words = set(name.split("_")) - _NOT_TIME
+    return name in ("created_at", "createdat") or (
+        "zone" not in words and any(map(_TIME.search, words))
+    )
 
 
 def is_known(name: str) -> bool:

@@ -1,7 +1,9 @@
 """The one reader behind networks, logs, count series and per-node parameters."""
 
 import io
-from collections.abc import Collection, Iterable
+import logging
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
@@ -24,7 +26,6 @@ class FileOptions(TypedDict, total=False):
     separator: str | None
     encoding: str | None
     sheet: Column | None
-    blank: Collection[str] | None  # cell texts that stand for a blank, such as "NA"
 
 
 def read_table(path: Source, asked: Iterable[Any] = (), **options: Unpack[FileOptions]) -> Table:
@@ -45,6 +46,10 @@ def parse_table(
         table, top = _read_workbook(data, name, options.get("sheet"), header, expected)
     else:
         text, encoding = as_utf8(data, name, options.get("encoding"))
+        if re.match(rb"\s*\[\s*[\[{]", text):
+            raise InputError(
+                f"{name} is a JSON array. Save it as JSON Lines, with one object a line, or as CSV."
+            )
         if text[:100].lstrip().startswith((b'{"', b'{ "')):
             allow_options(name, options, "encoding")
             table = _typed(_read_json_lines, text, name, "JSON Lines")
@@ -53,12 +58,12 @@ def parse_table(
             table, top = read_delimited(text, name, header, options.get("separator"), expected)
         if not encoding.lower().startswith(("ascii", "utf")):
             table = replace(table, notes=(*table.notes, f"read as {encoding} text"))
-    if blank := options.get("blank"):
-        table = _blanked(table, [blank] if isinstance(blank, str) else list(blank))
-    if table.frame.width:
+    if table.frame.width and all(column.has_nulls() for column in table.frame):
         table = table.keep(
             table.frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         )
+    if table.is_text:
+        table = _without_extras(table)
     if table.frame.is_empty():
         raise InputError(f"{name} has no rows of data. Check that the export finished.")
     if top.unsure and not table.has_header:
@@ -71,15 +76,37 @@ def allow_options(name: str, options: FileOptions, *allowed: str) -> None:
     for option, value in options.items():
         if option not in FileOptions.__annotations__:
             raise InputError(f"There is no option called {option!r}.")
-        if value is not None and option not in (*allowed, "blank"):
+        if value is not None and option not in allowed:
             raise InputError(f"{option}= does not apply to a file of {name}'s kind. Leave it out.")
 
 
-def _blanked(table: Table, blanks: list[str]) -> Table:
-    columns = [name for name, kind in table.frame.schema.items() if kind in (pl.String, pl.Int64)]
-    cells = pl.col(columns)
-    kept = pl.when(~cells.cast(pl.String).is_in(blanks)).then(cells).name.keep()
-    return replace(table, frame=table.frame.with_columns(kept))
+def _without_extras(table: Table) -> Table:
+    """Without the header where it comes again, and without a last line that is no row."""
+    first, notes = table.frame.to_series(), table.notes
+    if first.dtype != pl.String or table.frame.width < 2:
+        return table
+    if table.has_header and (first == first.name).any():
+        again = table.frame.select(
+            pl.all_horizontal(column.cast(pl.String) == column.name for column in table.frame)
+        ).to_series()
+        table, notes = (
+            table.keep(~again.fill_null(False)),
+            (*notes, *["skipped a repeated header"] * again.any()),
+        )
+    if table.frame.height > 2:
+        last, *rest = table.frame.row(-1)
+        if (
+            str(last).lower().rstrip(":") in ("total", "totals", "sum", "grand total")
+            and (first == last).sum() == 1
+        ):
+            raise table.fault(
+                table.frame.height - 1,
+                f"{last!r} looks like a total. Remove the row, or move it up if it is data.",
+            )
+        if set(rest) == {None} and " " in last and first.str.contains(" ", literal=True).sum() == 1:
+            table = replace(table, frame=table.frame.head(-1))
+            notes = (*notes, f"skipped below the data: {listing([last])}")
+    return replace(table, notes=notes)
 
 
 def _require_recurring_id(table: Table) -> None:
@@ -111,6 +138,7 @@ def _read_workbook(
 ) -> tuple[Table, Top]:
     import fastexcel
 
+    logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it remarks on every empty column
     try:
         book = fastexcel.read_excel(data)
         sheet = _choose_sheet(book, name, sheet)

@@ -93,7 +93,12 @@ def as_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes,
     if b"\0" in data:
         raise InputError(f"{name} is not a text file: it holds NUL bytes. Save it as CSV.")
     if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        lone = data.count(b"\r") != data.count(b"\r\n")
+        data = (
+            data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            if lone
+            else data.translate(None, b"\r")
+        )
     _check_lines(data, name)
     return data.removesuffix(b"\x1a"), str(encoding)
 

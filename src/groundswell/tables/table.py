@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.errors import InputError, listing
+from groundswell.tables.names import STEP, is_time
 
 Column: TypeAlias = str | int
 
@@ -26,6 +27,7 @@ class Table:
     notes: tuple[str, ...] = ()  # what the reader did that the user should know
     is_text: bool = False  # whether cells had no types of their own
     place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}")
+    points_may_group: bool = False  # whether 1.200 could mean 1200
 
     def fault(self, row: int, problem: str) -> InputError:
         return InputError(f"{self.name}, {self.place(row)}: {problem}")
@@ -74,6 +76,11 @@ class Table:
                 f"Choose one with {role}= (--{role}). {self.describe()}"
             )
         return found[0] if found else None
+
+    def find_time(self, given: Column | None, taken: Collection[Any]) -> str | None:
+        return self.find("time", given, is_time, taken) or self.find(
+            "time", None, STEP.__contains__, taken
+        )
 
     def missing(self, role: str) -> InputError:
         return InputError(

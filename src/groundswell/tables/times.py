@@ -42,6 +42,10 @@ def times_of(table: Table, column: str, time_format: str | None = None) -> pl.Se
         return cells.cast(DATES)
     if cells.dtype == pl.Duration:
         return cells.dt.total_microseconds() / 1e6
+    if time_format is None and "date" in column.lower() and cells.dtype.is_integer():
+        compact = _with_format(cells.cast(pl.String), "%Y%m%d")
+        if cells.is_between(19000101, 21001231).all() and compact.count() == cells.count():
+            return compact
     if time_format in _EPOCHS:
         unit, shift = _EPOCHS[time_format]
         micros = (numbers_of(table, column).cast(pl.Float64) + shift) * unit
@@ -55,6 +59,14 @@ def times_of(table: Table, column: str, time_format: str | None = None) -> pl.Se
         table.refuse(given & ~numbers.is_finite().fill_null(False), cells, _UNREADABLE)
         return numbers
     text = cells.cast(pl.String).str.strip_chars().replace("", None)
+    if time_format is not None:
+        time_format = time_format.replace(".%f", "%.f")  # as Python means it, not in nanoseconds
+        if "%Z" in time_format:  # zone names would be skipped, and are ambiguous anyway
+            table.refuse(
+                ~text.str.contains("UTC|GMT"),
+                cells,
+                "{} names its zone. Write it as an offset, such as -0500.",
+            )
     dates = _with_format(text, time_format) if time_format else _read_dates(table, text)
     problem = f"{{}} does not match time_format={time_format!r}." if time_format else _UNREADABLE
     table.refuse(text.is_not_null() & dates.is_null(), cells, problem)
