@@ -68,7 +68,6 @@ def stage(
     describe: Callable[[float], str],
 ) -> Player:
     """`changes` are dots, times and new states. On a small network the dots must be its nodes."""
-    total = int((dots.time < np.inf).sum())
     if is_small(net):
         shown, (xy, edges) = np.arange(net.n_nodes), draw_up(net)
         caption = "The whole network."
@@ -84,9 +83,10 @@ def stage(
         caption = (
             f"The {counted(int((links < 0).sum()), 'largest cascade')}, each around its starter."
         )
-        if total > len(shown):
+        drawn, total = (int(np.isfinite(times).sum()) for times in (dots.time[shown], dots.time))
+        if total > drawn:
             caption += (
-                f" Shown are {len(shown):,} of {total:,} events; smaller cascades, the later part "
+                f" Shown are {drawn:,} of {total:,} events; smaller cascades, the later part "
                 "of very large ones, and people who never joined are left out."
             )
     moves, moments = _moves(place[changes[0]], changes[1], changes[2])

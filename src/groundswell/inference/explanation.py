@@ -37,7 +37,7 @@ _THIN_BELOW, _WEAK_BELOW = 20, 200  # adoptions
 _FOLDS, _FOLDS_IF_LARGE, _LARGE_FROM = 10, 5, 50_000
 _FINER = 3.0  # the resolution that splits communities which the usual one merges
 _FEW_NON_ADOPTERS = 0.05
-_FAR_BETTER = 10.0  # in log-likelihood
+_HINT, _FAR_BETTER = 3.0, 10.0  # in log-likelihood
 
 
 def explain(
@@ -248,6 +248,12 @@ class Explanation(Result):
                 "We cannot tell whether peers matter. Knowing what someone's neighbours did "
                 "helps to predict them, but not clearly within one community at one moment, so "
                 "friends may simply be alike."
+            )
+        difference, stderr = gain(evidence.best_peer, evidence.fits["spontaneous"])
+        if self.verdict == "spontaneous" and difference > max(stderr, _HINT):
+            return (
+                "We cannot tell whether peers matter. Knowing what someone's neighbours did helps a "
+                "little to predict them, but no more than chance could."
             )
         if self.verdict == "spontaneous":
             weak = (

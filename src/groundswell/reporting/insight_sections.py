@@ -26,13 +26,14 @@ def _is_large(study: Study) -> bool:
 
 def why(study: Study) -> Section:
     found = study.explanation
+    caveat = "This is an association. Friends may share reasons that the data does not show."
     reading = (
         "Each dot shows how much better a kind of peer influence predicts people who were held "
-        "out of the fit. A whisker that crosses the dashed line is no evidence."
+        "out of the fit. Only a whisker wholly above the dashed line is evidence."
     )
     return Section(
         findings=[found.describe_verdict(), *found.cautions],
-        text=["This is an association. Friends may share reasons that the data does not show."],
+        text=[] if found.verdict == "spontaneous" else [caveat],
         figures=[Figure("mechanisms", "Which mechanism predicts best", reading, found.plot)],
         tables={"mechanisms": found.frame},
         method=(

@@ -1,8 +1,10 @@
 """Synchronous best response among B, AB and A. A round looks only next to what just changed."""
 
+from typing import Any
+
 import numpy as np
 
-from groundswell.runtime.arrays import Ints
+from groundswell.runtime.arrays import Ints, signed
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.lane_kernels import prefetch
 
@@ -14,13 +16,18 @@ _AHEAD = 4
 
 
 @inline
-def _holds(margin: Ints, on_b: int, on_ab: int, on_a: int) -> bool:
-    """Whether a difference of payoffs, given as limbs of any number, is at least 0."""
-    total = 0
-    for limb in range(len(margin)):
+def _holds(lowest: Any, margin: Ints, on_b: int, on_ab: int, on_a: int) -> bool:
+    """Whether a difference of payoffs is at least 0. Its `lowest` limb is usually all of it."""
+    total = lowest[0] * on_b + lowest[1] * on_ab + lowest[2] * on_a + lowest[3]
+    for limb in range(1, len(margin)):
         total = (total >> LIMB) + margin[limb, 3]
         total += margin[limb, 0] * on_b + margin[limb, 1] * on_ab + margin[limb, 2] * on_a
-    return total >= 0
+    return bool(total >= 0)
+
+
+@inline
+def _lowest(margin: Ints) -> Any:
+    return margin[0, 0], margin[0, 1], margin[0, 2], margin[0, 3]
 
 
 @inline
@@ -44,40 +51,42 @@ def respond(
 
     `margins` holds AB over B, A over AB, and A over B. `states` is used up.
     """
-    n = len(states)
-    record, prompt = np.zeros(n, np.int64), np.empty(n, np.int32)
-    waiting, changes = np.empty(n + 1, np.uint32), np.empty((5, len(starters) + room + n), np.int32)
-    nodes, when, before, after, parent = changes[0], changes[1], changes[2], changes[3], changes[4]
+    n, one_way = len(states), len(starters) == len(seeds)
+    record, waiting = np.zeros(n, np.int64), np.empty(n + 1, np.int64)  # a node, and who woke it
+    changes = np.empty((len(starters) + room + n, 5), np.int32)
+    ab_b, a_ab, a_b = margins[0], margins[1], margins[2]
+    low_ab_b, low_a_ab, low_a_b = _lowest(ab_b), _lowest(a_ab), _lowest(a_b)
     record[seeds] = _WAITING  # for ever, so that they are never looked at
     count = 0
     for at, node in enumerate(starters):
-        nodes[at], before[at], after[at] = node, 0, states[node]
-        waiting[count], prompt[node] = node, -1
-        count += record[node] < _WAITING
+        changes[at, 0], changes[at, 2], changes[at, 3] = node, 0, states[node]
+        waiting[count] = node - (1 << 32)
+        count += record[node] < _WAITING and degrees[node] > 0
         record[node] |= _WAITING
     head, tail, taken = 0, len(starters), 0
     while head < tail and taken < rounds and tail <= len(starters) + room:
         for at in range(head, tail):
-            node, shift = np.uint32(nodes[at]), _share(after[at]) - _share(before[at])
-            prefetch(heads, offsets[nodes[min(at + _AHEAD, tail - 1)]])
+            node, shift = np.uint32(changes[at, 0]), _share(changes[at, 3]) - _share(changes[at, 2])
+            prefetch(heads, offsets[changes[min(at + _AHEAD, tail - 1), 0]])
             for arc in range(offsets[node], offsets[node + np.uint32(1)]):
                 other = heads[arc]
                 old = record[other]
-                record[other], prompt[other] = (old + shift) | _WAITING, node
-                waiting[np.uint64(count)] = other
+                record[other] = (old + shift) | _WAITING
+                waiting[np.uint64(count)] = signed(node) << 32 | other
                 count += old < _WAITING
         head, taken = tail, taken + 1
-        for node in waiting[:count]:
-            record[node] -= _WAITING
-            on_ab, on_a = record[node] & _COUNT_MASK, record[node] >> _COUNT_BITS
+        for entry in waiting[:count]:
+            node, last = np.uint32(entry), np.uint64(tail)
+            on_ab, on_a = record[node] & _COUNT_MASK, record[node] >> _COUNT_BITS & _COUNT_MASK
             on_b = degrees[node] - on_ab - on_a
-            to_a = _holds(margins[1], on_b, on_ab, on_a) & _holds(margins[2], on_b, on_ab, on_a)
-            best = max(2 * to_a, int(_holds(margins[0], on_b, on_ab, on_a)))
-            last = np.uint64(tail)
-            nodes[last], when[last], parent[last] = node, taken, prompt[node]
-            before[last], after[last] = states[node], best
-            moves = (best != states[node]) & (degrees[node] > 0)
-            tail += moves
-            states[node] = best if moves else states[node]
+            to_a = _holds(low_a_ab, a_ab, on_b, on_ab, on_a) & _holds(
+                low_a_b, a_b, on_b, on_ab, on_a
+            )
+            best = max(2 * to_a, int(_holds(low_ab_b, ab_b, on_b, on_ab, on_a)))
+            changes[last, 0], changes[last, 1], changes[last, 4] = node, taken, entry >> 32
+            changes[last, 2], changes[last, 3] = states[node], best
+            tail += best != states[node]
+            states[node] = best
+            record[node] -= _WAITING * (not to_a & one_way)  # from seeds alone, A is for good
         count = 0
-    return changes[:, len(starters) : tail], tail <= len(starters) + room
+    return changes[len(starters) : tail].T, tail <= len(starters) + room

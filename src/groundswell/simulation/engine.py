@@ -27,11 +27,16 @@ class Trace(NamedTuple):
 
     def reached(self, setup: Setup) -> Ints:
         """The nodes that were ever active."""
-        nodes = np.concatenate([setup.active_at_start, self.node[setup.is_active[self.after]]])
+        is_active, first = setup.is_active, setup.active_at_start
+        entered = is_active.take(self.after) > is_active.take(self.before)
+        nodes = np.concatenate([first, self.node.compress(entered)])
         if setup.earlier is not None:
             return np.union1d(nodes, setup.earlier)
-        # A node can be listed twice only if something has left a state other than the first.
-        return np.flatnonzero(np.bincount(nodes)) if self.before.any() else nodes
+        # Only a node that stops being active, and may then start again, can be listed twice.
+        once = setup.model.settles and len(setup.model.active) == 1
+        if once or not (is_active.take(self.before) > is_active.take(self.after)).any():
+            return nodes
+        return np.flatnonzero(np.bincount(nodes))
 
     def states_at(self, setup: Setup, time: float = np.inf) -> Ints:
         states, stop = setup.dense(), np.searchsorted(self.time, time, "right")
