@@ -118,7 +118,9 @@ class Clock:
     def describe_moment(self, number: float) -> str:
         moment = self.for_people([number])[0]
         return (
-            f"{moment.day} {moment:%b %Y, %H:%M} UTC" if self.in_seconds else f"time {moment:.10g}"
+            f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+            if self.in_seconds
+            else f"time {moment:.{max(6, len(f'{moment:.0f}'))}g}"
         )
 
     def round_up(self, duration: float) -> float:

@@ -157,5 +157,6 @@ def _edges(ages: Floats, last: float, step: float) -> Floats:
     inner = (
         np.quantile(ages, np.arange(1, periods) / periods, method="lower") if periods > 1 else ()
     )
-    edges = np.unique([0, *inner, last])
-    return edges[(np.diff(edges, append=np.inf) >= 0.6 * step) | (edges == 0)]  # none within a step
+    edges: Floats = np.unique([0, *inner, last])
+    whole = np.diff(edges, append=np.inf) >= 0.6 * step  # no period lies within one step
+    return edges.compress(whole | (edges == 0))

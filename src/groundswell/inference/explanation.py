@@ -252,8 +252,8 @@ class Explanation(Result):
         difference, stderr = gain(evidence.best_peer, evidence.fits["spontaneous"])
         if self.verdict == "spontaneous" and difference > max(stderr, _HINT):
             return (
-                "We cannot tell whether peers matter. Knowing what someone's neighbours did helps a "
-                "little to predict them, but no more than chance could."
+                "We cannot tell whether peers matter. Knowing what someone's neighbours did "
+                "helps a little to predict them, but no more than chance could."
             )
         if self.verdict == "spontaneous":
             weak = (

@@ -4,6 +4,7 @@ import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.kernel import kernel
+from groundswell.runtime.lane_kernels import prefetch_heads
 
 
 @kernel
@@ -27,6 +28,8 @@ def sweep(
             count += 1
         last_adopter = count
         for event in range(items[item], items[item + 1]):
+            prefetch_heads(offsets, heads, nodes, event, place)
+            prefetch_heads(offsets, heads, nodes, event, adopted)
             for other in heads[offsets[nodes[event]] : offsets[nodes[event] + 1]]:
                 who[count] = other
                 count += (place[other] == 0) & (adopted[other] == np.inf)
@@ -36,6 +39,8 @@ def sweep(
             starts[record + 1] = starts[record] + place[who[record]]
             place[who[record]] = starts[record]
         for event in range(items[item], items[item + 1]):
+            prefetch_heads(offsets, heads, nodes, event, place)
+            prefetch_heads(offsets, heads, nodes, event, adopted)
             for other in heads[offsets[nodes[event]] : offsets[nodes[event] + 1]]:
                 counts = times[event] < adopted[other]
                 exposed[place[other] if counts else room] = times[event]

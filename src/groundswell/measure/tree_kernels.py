@@ -4,6 +4,7 @@ import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.lane_kernels import prefetch_heads
 
 
 @inline
@@ -24,6 +25,7 @@ def link_to_latest(offsets: Ints, sources: Ints, nodes: Ints, times: Floats, ite
         done = items[item]
         for event in range(items[item], items[item + 1]):
             done = _catch_up(latest, nodes, times, done, event)
+            prefetch_heads(offsets, sources, nodes, event, latest)
             heard = sources[offsets[nodes[event]] : offsets[nodes[event] + 1]]
             best = -1
             for source in heard:

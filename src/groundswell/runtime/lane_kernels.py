@@ -1,4 +1,4 @@
-"""Sixteen coin flips at a time, and the bit operations that go with them.
+"""Sixteen coin flips at a time, bit operations, and prefetching.
 
 Numba has no vector type, so these few operations are spelled in LLVM's portable vector form. LLVM
 turns them into whatever the processor has, and the answers are the same on all of them.
@@ -10,11 +10,14 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from groundswell.runtime.arrays import Ints
 from groundswell.runtime.draw_kernels import GAMMA, LAST_SHIFT, SCRAMBLE
+from groundswell.runtime.kernel import inline
 
 LANES = 16
 CERTAIN = 2**31  # chances are whole numbers out of this
 
+_CACHED = 300_000  # nodes
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 
@@ -120,3 +123,21 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(fetch, [address, _I32(0), _I32(3), _I32(1)])
 
     return types.void(array, types.int64), build
+
+
+@inline
+def prefetch_rows(offsets: Ints, heads: Ints, nodes: Ints, at: int) -> None:
+    """In a loop over `nodes`, start fetching the arcs of those a little further on."""
+    last = len(nodes) - 1
+    prefetch(offsets, nodes[min(at + 16, last)])
+    prefetch(heads, offsets[nodes[min(at + 8, last)]])
+
+
+@inline
+def prefetch_heads(offsets: Ints, heads: Ints, nodes: Ints, at: int, values: Any) -> None:
+    """As `prefetch_rows`, and on a large network the `values` of their heads too."""
+    prefetch_rows(offsets, heads, nodes, at)
+    if len(values) > _CACHED:
+        node = nodes[min(at + 3, len(nodes) - 1)]
+        for arc in range(offsets[node], min(offsets[node + 1], offsets[node] + 32)):
+            prefetch(values, heads[arc])

@@ -27,11 +27,12 @@ class AdoptionEngine(Engine):
         weights, tipping = peer_terms(net, model.mechanism, model.threshold)
         # A run that continues a log takes up the background, and the fading, where the log ends.
         elapsed = 0 if past is None else past.end - past.start
-        self.since = np.zeros(len(setup.nodes))
+        self.active, self.since = setup.nodes, np.zeros(len(setup.nodes))
         if past is not None:
             times = np.zeros(net.n_nodes)
             times[past.activations.node] = past.activations.time - past.end
-            self.since = times[setup.nodes]
+            self.active = setup.nodes[np.argsort(times[setup.nodes], kind="stable")]
+            self.since = times[self.active]
         groups, factors = model.background.on(net.labels)
         if setup.removed is not None:
             factors = factors.copy()
@@ -50,9 +51,7 @@ class AdoptionEngine(Engine):
         )
 
     def trace(self, key: np.uint64, run: int) -> Trace:
-        nodes, times, parents = adopt(
-            self.hazards, self.setup.nodes, self.since, self.until, key, run
-        )
+        nodes, times, parents = adopt(self.hazards, self.active, self.since, self.until, key, run)
         return Trace.of_adoptions(nodes, np.minimum(times, self.setup.until), parents)
 
     def tally(self, key: np.uint64, first: int, count: int) -> Tally:
@@ -61,7 +60,7 @@ class AdoptionEngine(Engine):
         tally = Tally.empty(self.setup, count)
         adopt_many(
             self.hazards,
-            self.setup.nodes,
+            self.active,
             self.since,
             self.until,
             key,

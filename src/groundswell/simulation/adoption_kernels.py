@@ -9,6 +9,7 @@ import numpy as np
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, exponential
 from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.lane_kernels import prefetch_heads
 
 
 class Hazards(NamedTuple):
@@ -52,7 +53,7 @@ def _on_step(time: float, step: float) -> float:
 def adopt(
     hazards: Hazards, active: Ints, since: Floats, until: float, key: Bits, run: int
 ) -> tuple[Ints, Floats, Ints]:
-    """The new adopters in order, with times and parents. `active` have been so `since`.
+    """The new adopters in order, with times and parents. `active` have been so `since`, in order.
 
     Draws belong to nodes and arcs, so two scenarios under one key differ only where they must.
     """
@@ -61,7 +62,7 @@ def adopt(
     best, parent = np.full(n, np.inf), np.full(n, -1, np.int32)
     exposures, order = np.zeros(n, np.int32), np.empty(n, np.int32)
     best[active] = -np.inf
-    heap = [(since[at] - 1e-300, signed(node)) for at, node in enumerate(active)]
+    heap = [(0.0, 0) for _ in range(0)]
     if hazards.cumulative[:, -1].any():
         budgets = np.empty(n)
         for node in range(n):  # a loop of its own becomes vector code
@@ -76,21 +77,26 @@ def adopt(
                 if best[node] <= until:
                     heap.append((best[node], node))
     heapq.heapify(heap)
-    count = 0
-    while heap:
-        now, node = heapq.heappop(heap)
-        if now > 0:
+    count, started, counts_all = 0, 0, not hazards.tipping.any()
+    while heap or started < len(active):
+        if started < len(active):
+            prefetch_heads(offsets, heads, active, started, best)
+            now, node, started = since[started], signed(active[started]), started + 1
+        else:
+            now, node = heapq.heappop(heap)
             if now != best[node]:
                 continue
             order[count] = node
             count += 1
         for arc in range(offsets[node], offsets[node + 1]):
             other = signed(heads[arc])
-            exposures[other] += 1
-            tipping = hazards.tipping[other]
-            if best[other] <= now or (tipping and exposures[other] != tipping):
+            if best[other] <= now:
                 continue
-            budget = exponential(arc_key, other if tipping else node * n + other)
+            if not counts_all:
+                exposures[other] += 1
+                if exposures[other] != hazards.tipping[other]:
+                    continue
+            budget = exponential(arc_key, node * n * counts_all + other)
             time = _peer_time(hazards, hazards.peer[other], now, budget)
             time = max(_on_step(time, hazards.step), _on_step(now + hazards.step / 2, hazards.step))
             if time < best[other] and time <= until:

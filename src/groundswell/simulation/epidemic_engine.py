@@ -135,13 +135,12 @@ class EpidemicEngine(Engine):
         )
         room = CHUNK + n * self.rules.discrete
         log, times = np.empty((room, 4), np.int32), np.empty(room)
-        start: tuple[Ints, Ints] = self.start
         grid = _NO_FLOATS if self.setup.times is None else self.setup.times
         earlier = np.empty(0, np.int32) if self.setup.earlier is None else self.setup.earlier
-        when: tuple[Ints, float, Floats] = earlier, self.setup.until, grid
+        start = (*self.start, earlier, self.setup.until, grid)
         while work.cursor[ROW] < len(tally.sizes):
             logged = run_epidemics(
-                self.net, self.rules, work, *start, *when, key, first, tally, log, times
+                self.net, self.rules, work, *start, key, first, tally, log, times
             )
             yield log[:logged], times[:logged]
 

@@ -4,9 +4,10 @@ import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.kernel import kernel
-from groundswell.runtime.lane_kernels import prefetch
+from groundswell.runtime.lane_kernels import prefetch, prefetch_heads
 
-_MOST_PASSES = 8  # over all nodes; where there are no real communities, moves would never dry up
+# Where there are no real communities, moves would never dry up.
+_MOST_PASSES, _MOST_PASSES_IF_LARGE, _LARGE = 8, 3, 2_000_000
 
 
 @kernel
@@ -29,17 +30,17 @@ def move_nodes(
     for node in range(n):
         totals[parts[node]] += volumes[node]
     queue, waiting, head, tail = np.append(order, order[:1]), np.ones(n, np.bool_), 0, n
-    for _ in range(_MOST_PASSES * n):
+    for _ in range(n * (_MOST_PASSES if len(heads) < _LARGE else _MOST_PASSES_IF_LARGE)):
         if head == tail:
             break
         node, head = queue[head], head + 1 if head < n else 0
-        prefetch(offsets, queue[min(head + 8, n)])
-        prefetch(heads, offsets[queue[min(head + 4, n)]])
+        prefetch_heads(offsets, heads, queue, head, parts)
         waiting[node], own, count = False, parts[node], 0
         totals[own] -= volumes[node]
         for arc in range(offsets[node], offsets[node + 1]):
             part = np.uint32(parts[heads[arc]])
             near[count] = part
+            prefetch(totals, part)
             count += pull[part] == 0
             pull[part] += (weights[arc] if len(weights) else 1.0) * (heads[arc] != node) + 1e-300
         best, best_gain = own, pull[own] - price * volumes[node] * totals[own] + 1e-9

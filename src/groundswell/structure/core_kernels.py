@@ -4,9 +4,7 @@ import numpy as np
 
 from groundswell.runtime.arrays import Ints
 from groundswell.runtime.kernel import kernel
-from groundswell.runtime.lane_kernels import prefetch
-
-_AHEAD = 8
+from groundswell.runtime.lane_kernels import prefetch_heads
 
 
 @kernel
@@ -27,8 +25,7 @@ def peel(offsets: Ints, heads: Ints) -> Ints:
             tail += degree[node] == level
         left = left[:kept]
         while head < tail:
-            prefetch(offsets, queue[min(head + 2 * _AHEAD, tail - 1)])
-            prefetch(heads, offsets[queue[min(head + _AHEAD, tail - 1)]])
+            prefetch_heads(offsets, heads, queue[:tail], head, degree)
             node = queue[head]
             core[node] = level
             head += 1

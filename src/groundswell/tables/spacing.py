@@ -48,7 +48,7 @@ def squeezed(text: bytes) -> bytes:
         trailing = (piece[:-1] == _SPACE) & (piece[1:] == _NEWLINE)
         kept.append(piece.compress(np.append(~trailing, True)) if trailing.any() else piece)
         start = end
-    return b"".join(kept)
+    return b"".join(piece.data for piece in kept)
 
 
 def unpadded(text: bytes, separator: str) -> bytes:
