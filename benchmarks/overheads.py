@@ -69,7 +69,7 @@ def _two_cores():
             )
 
         agreed.append((job(one)() == job(two)()).all())
-        times = np.min([[timed(job(where))[0] for where in (one, two)] for _ in range(2)], axis=0)
+        times = np.min([[timed(job(where))[0] for where in (one, two)] for _ in range(3)], axis=0)
         row(name, *map(span, times), f"{times[0] / times[1]:.2f}×", "yes" if agreed[-1] else "NO")
 
     cascade, threads = gs.IndependentCascade("1/in-degree"), ({"threads": 1}, {"threads": 2})
@@ -86,6 +86,7 @@ def _two_cores():
         "host": "127.0.0.1",
         "dashboard_address": None,
         "silence_logs": 50,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     }
     with (
         LocalCluster(n_workers=1, **local) as small,
@@ -94,7 +95,7 @@ def _two_cores():
         Client(large) as two,
     ):
         compare(
-            "IC 1/in-degree, Dask workers", cascade, 60_000, {"executor": one}, {"executor": two}
+            "IC 1/in-degree, Dask workers", cascade, 40_000, {"executor": one}, {"executor": two}
         )
     return all(agreed)
 

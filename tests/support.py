@@ -15,6 +15,15 @@ SMALL_GRAPHS = REFERENCE["small_graphs"]["graphs"]
 TIES = {"strict": "stay", "low": "stay", "either": "stay", "weak": "switch", "high": "switch"}
 
 
+# For Dask clusters in tests: reachable from this machine only, with the dashboard off
+LOCAL_CLUSTER = {
+    "threads_per_worker": 1,
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+}
+
+
 def real(name):
     path = ROOT.parent / "shared" / "data" / name
     if not path.exists():

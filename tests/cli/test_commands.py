@@ -10,6 +10,7 @@ from distributed import LocalCluster
 
 import groundswell as gs
 from groundswell.cli.app import main
+from tests.support import LOCAL_CLUSTER
 
 NET = "--network net.csv"
 BOTH = f"{NET} --events log.csv"
@@ -140,9 +141,7 @@ def test_seeds_and_blocks(run):
 
 def test_a_scheduler(run):
     line = f"simulate {NET} --model ic --p 0.3 --top-seeds 2 --runs 500 --rng 1 --json"
-    with LocalCluster(
-        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
+    with LocalCluster(n_workers=1, **LOCAL_CLUSTER) as cluster:
         assert run(f"{line} --scheduler {cluster.scheduler_address}") == run(line)
 
 

@@ -9,6 +9,7 @@ from distributed import Client, LocalCluster
 
 import groundswell as gs
 from groundswell.runtime import executors
+from tests.support import LOCAL_CLUSTER
 
 NET = gs.preferential_attachment(2000, m=3, rng=1)
 LOG = gs.simulate(NET, gs.Adoption("simple", 0.05, background=0.01), until=8, rng=1).events
@@ -62,13 +63,8 @@ def test_a_process_pool_even_when_a_worker_is_killed(expected):
 
 
 def test_dask_even_when_a_worker_is_killed(expected):
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        LocalCluster(n_workers=2, **LOCAL_CLUSTER) as cluster,
         Client(cluster) as client,
     ):
         assert everything(executor=client) == expected[0]

@@ -1,7 +1,7 @@
 """The user's node ids, and the dense indices that kernels use in their place."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -110,7 +110,7 @@ def number_ids(columns: Sequence[pl.Series]) -> tuple[Labels, list[Ints]]:
     if ends and min(ends) >= 0 and max(ends) < min(2 * total + _SMALL, MAX_NODES):
         return _number_dense(columns, max(ends) + 1)
     keys = pl.concat([column.cast(pl.Int64) for column in columns])
-    ids, indices = _number_by(keys, keys.to_numpy())
+    ids, indices = _number_by(keys, pl.Series.to_numpy)
     return Labels(ids), np.split(indices, np.cumsum([len(column) for column in columns])[:-1])
 
 
@@ -126,17 +126,23 @@ def _number_dense(columns: Sequence[pl.Series], span: int) -> tuple[Labels, list
     return Labels(pl.Series(np.flatnonzero(present))), [index.take(array) for array in values]
 
 
+def _hashes(text: pl.Series, seed: int) -> Ints:
+    return text.hash(seed).to_numpy().view(np.int64)
+
+
 def _number_text(text: pl.Series) -> tuple[pl.Series, Ints]:
     seed = 0
     while True:
-        ids, indices = _number_by(text, text.hash(seed).to_numpy().view(np.int64))
-        if (ids.gather(indices) == text).all():  # else two ids share a hash
+        ids, indices = _number_by(text, partial(_hashes, seed=seed))
+        # Two ids that share one hash will not share a second.
+        if (_hashes(ids, seed + 1).take(indices) == _hashes(text, seed + 1)).all():
             return ids, indices
-        seed += 1
+        seed += 2
 
 
-def _number_by(ids: pl.Series, keys: Ints) -> tuple[pl.Series, Ints]:
+def _number_by(ids: pl.Series, keys_of: Callable[[pl.Series], Ints]) -> tuple[pl.Series, Ints]:
     """The distinct ids in order and the index of each, given one 64-bit key per distinct id."""
+    keys = keys_of(ids)
     if len(keys) < _SMALL:
         by_key = np.argsort(keys)
         first = starts_of_runs(keys[by_key])
@@ -147,8 +153,7 @@ def _number_by(ids: pl.Series, keys: Ints) -> tuple[pl.Series, Ints]:
         from groundswell.data.label_kernels import number_keys
 
         numbers, examples = number_keys(plain(keys, np.int64))
-    distinct = ids.gather(examples)
-    order = distinct.arg_sort().to_numpy()
-    rank = np.empty(len(order), np.int32)
-    rank[order] = np.arange(len(order), dtype=np.int32)
-    return distinct.gather(order), rank[numbers]
+    # Sorting text is far quicker than finding its order, so the keys carry the order back.
+    distinct, rank = ids.gather(examples).sort(), np.empty(len(examples), np.int32)
+    rank[np.argsort(keys[examples])] = np.argsort(keys_of(distinct))
+    return distinct, rank.take(numbers)

@@ -13,7 +13,7 @@ GRID = np.linspace(-7, 5, 161)  # log rates, relative to the rate's mean over th
 
 # (the size of a step, how much of the distance from the usual level is kept, prior weight)
 _HABITS = [
-    (0.0, 1.0, 20.0),
+    (0.0, 1.0, 14.0),
     *((step, 1.0, 0.5) for step in (0.05, 0.1, 0.2, 0.4, 0.8)),
     *((step, kept, 0.3) for step in (0.2, 0.5, 1.0) for kept in (0.0, 0.7)),
 ]
@@ -32,12 +32,14 @@ def _chains(usual: float) -> tuple[Floats, Floats]:
 
     chains = [around(usual + kept * (GRID - usual), step) for step, kept, _ in _HABITS]
     flat = np.full(len(GRID), usual)
+    # A burst often lasts into the next period.
+    chances = [np.where(GRID > usual + _JUMP_SIZE / 2, 0.5, chance)[:, None] for chance in _JUMPS]
     bursty = [
         (1 - chance) * around(flat, 0.15) + chance * around(flat + _JUMP_SIZE, 1.0)
-        for chance in _JUMPS
+        for chance in chances
     ]
     return np.array(chains + bursty), np.array(
-        [weight for *_, weight in _HABITS] + [0.5] * len(bursty)
+        [weight for *_, weight in _HABITS] + [1.5] * len(bursty)
     )
 
 

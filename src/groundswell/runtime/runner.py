@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # Short blocks give progress and a prompt Ctrl-C; much shorter ones would cost more than they do.
 _LONGEST_SECONDS, _SHORTEST_SECONDS = 0.1, 0.005
+_LONGEST_SECONDS_AWAY = 0.5  # on an executor, a block costs more and Ctrl-C does not wait for it
 _MOST_GROWTH = 32
 _QUEUED = 3  # blocks per worker
 
@@ -50,6 +51,7 @@ class Workers:
         """
         with progress(label, total) as show:
             pace = _Pace(total, step, longest or total)
+            pace.seconds = _LONGEST_SECONDS if self.executor is None else _LONGEST_SECONDS_AWAY
             # Small jobs end here, before a pool is worth starting.
             while self.executor is None and pace.left and (self.threads == 1 or pace.is_warming):
                 first, count = pace.take(1)
@@ -99,7 +101,7 @@ class _Pace:
 
     def __init__(self, total: int, step: int, longest: int) -> None:
         self.total, self.step, self.longest, self.left = total, step, longest, total
-        self.last_count, self.per_second = 0, 0.0
+        self.last_count, self.per_second, self.seconds = 0, 0.0, _LONGEST_SECONDS
         self.began = time.perf_counter()
 
     @property
@@ -112,7 +114,7 @@ class _Pace:
     def take(self, shares: int) -> tuple[int, int]:
         # Blocks shrink towards the end, so that all workers finish together.
         fair = max(self.left / shares, self.per_second * _SHORTEST_SECONDS)
-        wanted = min(fair, self.per_second * _LONGEST_SECONDS, self.last_count * _MOST_GROWTH)
+        wanted = min(fair, self.per_second * self.seconds, self.last_count * _MOST_GROWTH)
         count = min(self.left, self.longest, max(1, -(-int(wanted) // self.step)) * self.step)
         self.left -= count
         return self.total - self.left - count, count

@@ -68,7 +68,7 @@ def ids_of(table: Table, column: str, *, blank_ok: bool = False, widen: bool = T
 def _text_ids(table: Table, ids: pl.Series) -> pl.Series:
     if (ids.str.len_bytes() == 0).any():
         ids = ids.replace("", None)
-    if ids.str.contains("[.#+]").any():
+    if table.may_have_marks and ids.str.contains("[.#+]").any():
         table.refuse(ids.str.contains(r"^\d(\.\d+[eE]\+?|(,\d+)?[eE]\+)\d\d$"), ids, _ROUNDED)
         ids = _as_meant(table, ids) if table.is_text else ids
     if table.is_text and integers_in(ids.drop_nulls().head(20)).null_count() == 0:

@@ -69,8 +69,9 @@ def read_delimited(
         return f"line {skipped + row + 1 + sum(above.row(0) if above.width else ())}"
 
     notes = (f"skipped above the data: {listing(titles)}",) if titles else ()
+    marks = b"." in text or b"#" in text or b"+" in text
     table = Table(
-        frame, name, names is not None, tuple(comments), notes, True, place, separator == ";"
+        frame, name, names is not None, tuple(comments), notes, True, place, marks, separator == ";"
     )
     return table, top
 

@@ -112,7 +112,7 @@ def _without_extras(table: Table) -> Table:
 def _require_recurring_id(table: Table) -> None:
     cells = table.frame.select(pl.all().cast(pl.String))
     first = [cell for cell in cells.row(0) if cell is not None]
-    if not cells.slice(1).select(pl.any_horizontal(pl.all().is_in(first)).any()).item():
+    if not any((column.slice(1) == cell).any() for column in cells for cell in first):
         raise InputError(
             f"{table.name} starts with {listing(first)}, which could be a header or data. Say "
             "which with header=True or header=False (--header or --no-header)."

@@ -27,6 +27,7 @@ class Table:
     notes: tuple[str, ...] = ()  # what the reader did that the user should know
     is_text: bool = False  # whether cells had no types of their own
     place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}")
+    may_have_marks: bool = True  # false when no cell holds any of . # +
     points_may_group: bool = False  # whether 1.200 could mean 1200
 
     def fault(self, row: int, problem: str) -> InputError:
