@@ -63,13 +63,13 @@ def _two_cores():
     net, agreed = graphs()["preferential attachment"](), []
 
     def compare(name, model, runs, one, two):
-        def job(where):
+        def job(where, runs=runs):
             return lambda: (
                 gs.ensemble(net, model, seeds=top_seeds(net), runs=runs, rng=1, **where).sizes
             )
 
-        agreed.append((job(one)() == job(two)()).all())
-        times = np.min([[timed(job(where))[0] for where in (one, two)] for _ in range(3)], axis=0)
+        agreed.append((job(one, 4000)() == job(two, 4000)()).all())  # this also warms the workers
+        times = np.min([[timed(job(where))[0] for where in (one, two)] for _ in range(2)], axis=0)
         row(name, *map(span, times), f"{times[0] / times[1]:.2f}×", "yes" if agreed[-1] else "NO")
 
     cascade, threads = gs.IndependentCascade("1/in-degree"), ({"threads": 1}, {"threads": 2})
@@ -79,7 +79,7 @@ def _two_cores():
     spawn = get_context("spawn")
     with ProcessPoolExecutor(1, spawn) as one, ProcessPoolExecutor(2, spawn) as two:
         compare(
-            "IC 1/in-degree, process pool", cascade, 40_000, {"executor": one}, {"executor": two}
+            "IC 1/in-degree, process pool", cascade, 120_000, {"executor": one}, {"executor": two}
         )
     local = {
         "threads_per_worker": 1,
@@ -95,7 +95,7 @@ def _two_cores():
         Client(large) as two,
     ):
         compare(
-            "IC 1/in-degree, Dask workers", cascade, 40_000, {"executor": one}, {"executor": two}
+            "IC 1/in-degree, Dask workers", cascade, 120_000, {"executor": one}, {"executor": two}
         )
     return all(agreed)
 

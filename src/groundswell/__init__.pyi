@@ -61,3 +61,5 @@ from .superstar.comparison import compare_superstars as compare_superstars
 from .superstar.fitting import fit_superstar as fit_superstar
 from .superstar.growth import superstar_tree as superstar_tree
 from .superstar.retweets import retweet_graph as retweet_graph
+
+__version__: str

@@ -7,6 +7,7 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
+from groundswell import __version__
 from groundswell.errors import GroundswellError
 
 _COMMANDS = {
@@ -25,18 +26,12 @@ _COMMANDS = {
 }
 
 
-def _version() -> str:
-    from importlib import metadata
-
-    return metadata.version("groundswell")
-
-
 def build_app() -> App:
     app = App(
         name="groundswell",
         help="How things spread through networks: measure it, explain it, forecast it, act on it.",
         help_format="plaintext",
-        version=_version,
+        version=__version__,
         default_parameter=Parameter(negative=(), consume_multiple=True),
         suppress_keyboard_interrupt=False,
         result_action="return_none",
@@ -59,10 +54,9 @@ def main() -> None:
             warnings.showwarning = _show_warning
             build_app()(exit_on_error=False, print_error=False)
     except (CycloptsError, GroundswellError) as error:
-        hint = " Files come after a flag, such as --network or --events." * isinstance(
-            error, UnusedCliTokensError
-        )
-        print(f"Error: {error}{hint}", file=sys.stderr)
+        print(f"Error: {error}", file=sys.stderr)
+        if isinstance(error, UnusedCliTokensError):
+            print("A file comes after a flag, such as --network or --events.", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.stderr.write("Interrupted.\n")

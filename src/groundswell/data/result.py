@@ -8,12 +8,13 @@ import math
 from abc import ABC, abstractmethod
 from copy import copy
 from dataclasses import asdict, is_dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
+from groundswell import __version__
 from groundswell.plots.style import FIGURE_SUFFIXES, new_axes, rendered
 from groundswell.tables.source import Source
 from groundswell.tables.writing import TABLE_SUFFIXES, replacing, suffix_of, write_table, write_text
@@ -22,20 +23,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@cache
-def version() -> str:
-    from importlib import metadata
-
-    return metadata.version("groundswell")
-
-
 def provenance(function: str, rng: int | None = None, **parameters: Any) -> dict[str, Any]:
     """What it takes to get a result again."""
     kept = {
         name: copy(value) if isinstance(value, list | dict | set | np.ndarray) else value
         for name, value in parameters.items()
     }
-    return {"function": function, "parameters": kept, "rng": rng, "version": version()}
+    return {"function": function, "parameters": kept, "rng": rng, "version": __version__}
 
 
 class Result(ABC):

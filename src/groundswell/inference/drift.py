@@ -33,7 +33,7 @@ def _chains(usual: float) -> tuple[Floats, Floats]:
     chains = [around(usual + kept * (GRID - usual), step) for step, kept, _ in _HABITS]
     flat = np.full(len(GRID), usual)
     # A burst often lasts into the next period.
-    chances = [np.where(GRID > usual + _JUMP_SIZE / 2, 0.5, chance)[:, None] for chance in _JUMPS]
+    chances = [np.where(usual + _JUMP_SIZE / 2 < GRID, 0.5, chance)[:, None] for chance in _JUMPS]
     bursty = [
         (1 - chance) * around(flat, 0.15) + chance * around(flat + _JUMP_SIZE, 1.0)
         for chance in chances

@@ -35,10 +35,8 @@ def search(trial: Trial, candidates: Ints, k: int, rng: int, workers: Workers) -
                     choices, key_for(rng, "search", step * rounds + stage), runs << stage, workers
                 )
                 totals += trial.sign * sizes.sum(axis=1)
-                is_exact = not trial.is_random
-                kept = np.sort(
-                    np.argsort(-totals, kind="stable")[: 1 if is_exact else (len(options) + 1) // 2]
-                )
+                count = (len(options) + 1) // 2 if trial.is_random else 1
+                kept = np.sort(np.argsort(-totals, kind="stable")[:count])
                 options, totals, stage = options[kept], totals[kept], stage + 1
             chosen = np.append(chosen, options)
             show(step + 1)
