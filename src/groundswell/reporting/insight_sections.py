@@ -17,11 +17,12 @@ from groundswell.runtime.runner import Workers
 
 _ENOUGH_EXPOSED = 30
 _CHOICES = 5
-_LARGEST_FOR_SEARCH = 2_000_000  # nodes and arcs; beyond, these steps would outlast all the others
+# In nodes and arcs. Beyond these, the step would outlast all the others together.
+_LARGEST_FOR_SEARCH, _LARGEST_FOR_BACKTEST = 250_000, 2_000_000
 
 
-def _is_large(study: Study) -> bool:
-    return study.line.net.n_nodes + len(study.line.net.arcs.heads) > _LARGEST_FOR_SEARCH
+def _size(study: Study) -> int:
+    return study.line.net.n_nodes + len(study.line.net.arcs.heads)
 
 
 def why(study: Study) -> Section:
@@ -119,7 +120,7 @@ def outlook(study: Study) -> Section:
             "background. The backtest hides the last 30% of the log and forecasts it."
         ),
     )
-    if net is not None and _is_large(study):
+    if net is not None and _size(study) > _LARGEST_FOR_BACKTEST:
         section.text.append(
             "On a network this large the backtest is left to: groundswell forecast --backtest."
         )
@@ -141,7 +142,7 @@ def outlook(study: Study) -> Section:
 def what_to_do(study: Study) -> Section | None:
     if study.explanation.verdict == "spontaneous":
         return None
-    if _is_large(study):
+    if _size(study) > _LARGEST_FOR_SEARCH:
         raise InputError(
             "On a network this large the search is left to the seeds and block commands."
         )
