@@ -68,7 +68,9 @@ def _two_cores():
                 gs.ensemble(net, model, seeds=top_seeds(net), runs=runs, rng=1, **where).sizes
             )
 
-        agreed.append((job(one, 4000)() == job(two, 4000)()).all())  # this also warms the workers
+        agreed.append(
+            (job(one, runs // 20)() == job(two, runs // 20)()).all()
+        )  # this also warms the workers
         times = np.min([[timed(job(where))[0] for where in (one, two)] for _ in range(2)], axis=0)
         row(name, *map(span, times), f"{times[0] / times[1]:.2f}×", "yes" if agreed[-1] else "NO")
 
