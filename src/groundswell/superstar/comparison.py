@@ -77,7 +77,7 @@ class SuperstarTable(Result):
         ends = np.array([sizes.min() / 2, sizes.max() * 2])
         ax.plot(ends, ends, ":", color=style.GREY, label="n: a star")
         ax.plot(ends, np.sqrt(ends), "--", color=style.BLUE, label="√n: preferential attachment")
-        ax.plot(sizes, degrees, "o", color=style.ORANGE, label="Events")
+        ax.plot(sizes, degrees, "o", color=style.ORANGE)
         for name, *point in zip(
             self.fits if len(sizes) <= _MOST_NAMED else (), sizes, degrees, strict=False
         ):
