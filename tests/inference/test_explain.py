@@ -88,9 +88,9 @@ def test_given_groups_replace_detected_ones():
     why = gs.explain(net, log, groups={node: f"town {node // 500}" for node in range(2000)}, rng=1)
     assert why.verdict == "spontaneous"
     assert "almost no non-adopters" in why.summary()
-    assert (
-        gs.explain(net, log, groups=dict.fromkeys(range(2000), 1), rng=1).verdict != "spontaneous"
-    )
+    assert why.evidence == "none"
+    as_one = gs.explain(net, log, groups=dict.fromkeys(range(2000), 1), rng=1)
+    assert as_one.frame["gain"].max() > why.frame["gain"].max() + 100
 
 
 def test_reversed_edges_are_noticed():

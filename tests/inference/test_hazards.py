@@ -8,20 +8,32 @@ from groundswell.inference.hazards.cohort import cohort_of
 from groundswell.inference.hazards.factors import Factor, degree_factor, numeric_factor
 from groundswell.inference.hazards.likelihood import Likelihood
 from groundswell.inference.hazards.peers import NO_PEERS, PeerKernel, Peers
-from groundswell.inference.hazards.risk import risk_by_node
+from groundswell.inference.hazards.risk import risk_by_spell
 from groundswell.inference.hazards.risk_kernels import hazard_by_profile, time_by_cell
 from tests.support import events, random_network, random_rows
 
 
-def time_in_cells(cohort, rows, node):
+def time_in_cells(cohort, rows, node, entry=-np.inf):
     """By period: the node's time at risk, item by item."""
     times = np.zeros(cohort.edges[:, 1:].shape)
     for item, origin in enumerate(cohort.origins):
         own = [time for who, time, what in rows if (who, what) == (node, item)]
         age = max(min([*own, cohort.timeline.end]) - origin, 0)
         edges = cohort.edges[cohort.kind[item]]
-        times[cohort.kind[item]] += np.diff(edges.clip(max=age))
+        times[cohort.kind[item]] += np.diff(edges.clip(min(entry - origin, age), age))
     return times.ravel()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nobody_is_at_risk_before_their_entry(seed):
+    rows = random_rows(seed)
+    entry = np.random.default_rng(seed).uniform(-3, 16, 25)
+    timeline = timeline_of(random_network(seed), events(rows, "item", start=1))
+    cohort = cohort_of(timeline, np.zeros(25, np.int32), entry)
+    times = np.array([time_in_cells(cohort, rows, node, entry[node]) for node in range(25)])
+    rates = np.random.default_rng(seed).random(cohort.n_periods)
+    by_spell = hazard_by_profile(risk_by_spell(cohort), rates)
+    np.testing.assert_allclose(by_spell.reshape(25, -1).sum(axis=1), times @ rates, atol=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -33,11 +45,11 @@ def test_times_at_risk_against_a_slow_twin(seed):
     times = np.array([time_in_cells(cohort, rows, node) for node in range(25)])
 
     rates = np.random.default_rng(seed).random((cohort.n_periods, 2))
-    hazards = hazard_by_profile(risk_by_node(cohort), rates.ravel())
+    hazards = hazard_by_profile(risk_by_spell(cohort), rates.ravel())
     np.testing.assert_allclose(hazards, (times * rates.T[community]).sum(axis=1), atol=1e-9)
 
     some = np.arange(25) < 9
-    table = Likelihood(cohort, [degree_factor(net)]).sample(some).table
+    table = Likelihood(cohort, [degree_factor(net)]).sample(some * 1.0).table
     expected = np.column_stack([times[some & (community == c)].sum(axis=0) for c in range(2)])
     found = time_by_cell(table, np.ones(len(table.size)))
     np.testing.assert_allclose(found, expected.ravel(), atol=1e-9)
@@ -69,7 +81,7 @@ def test_the_scores_of_nodes_add_up_to_the_likelihood():
     log = gs.simulate(net, model, until=8, rng=1).events
     cohort = cohort_of(timeline_of(net, log), np.zeros(1500, np.int32))
     likelihood = Likelihood(cohort, [degree_factor(net)])
-    kernel = PeerKernel("simple", fade=3)
+    kernel = PeerKernel("simple", mean=3)
     exposure = Peers(cohort, net).exposure(kernel)
     fit = likelihood.fit(kernel, exposure)
     assert fit.rate == pytest.approx(0.1, rel=0.2)

@@ -1,11 +1,16 @@
 import numpy as np
 import pytest
+from scipy import special, stats
 
 import groundswell as gs
 from tests.support import agrees, events, network
 
 RUNS = 4000
 INTO_C = network("ac bc dc ec", "influences")
+
+
+def weibull(mean, shape):
+    return stats.weibull_min(shape, scale=mean / special.gamma(1 + 1 / shape))
 
 
 def chance_of_c(model, **options):
@@ -20,7 +25,12 @@ def chance_of_c(model, **options):
         (gs.Adoption("fractional", 0.8), 0.8),
         (gs.Adoption("threshold", 0.4, threshold=0.5), 0.8),
         (gs.Adoption("threshold", 0.4, threshold=0.51), 0),
+        (gs.Adoption("count", 0.4, count=2), 0.8),
+        (gs.Adoption("count", 0.4, count=3), 0),
         (gs.Adoption("simple", 0.5, fade=1), 1 - np.exp(-2)),
+        (gs.Adoption("simple", 0.4, delay=2), 1.6 * weibull(2, 3).cdf(2)),
+        (gs.Adoption("simple", 0.4, delay=2.2, delay_shape=9), 1.76 * weibull(2.2, 9).cdf(2)),
+        (gs.Adoption("simple", 0.3, immune=0.4), -np.log(0.4 + 0.6 * np.exp(-1.2))),
         (gs.Adoption("simple", 0.3, step=0.8), 0.96),
         (gs.Adoption("spontaneous", background={0: 0.1, 1: 0.5, 5: 9}), 0.6),
     ],
@@ -35,6 +45,29 @@ def test_influence_has_already_faded_when_a_log_is_continued():
     assert agrees(
         chance_of_c(gs.Adoption("simple", 1, fade=1), initial=log), 1 - np.exp(-hazard), RUNS
     )
+
+
+def test_a_delay_goes_on_when_a_log_is_continued():
+    log = events([("a", 0), ("b", 2)], end=3)
+    hazard = 0.3 * 3 * weibull(3, 3).sf([3, 1]).sum()
+    model = gs.Adoption("simple", 0.3, delay=3)
+    assert agrees(chance_of_c(model, initial=log), 1 - np.exp(-hazard), RUNS)
+
+
+def test_each_layer_has_its_own_rate():
+    edges = {"source": list("aab"), "target": list("ccc"), "layer": ["home", "work", "work"]}
+    net = gs.Network.from_frame(edges, direction="influences")
+    model = gs.Adoption("simple", {"home": 0.3, "work": 0.05})
+    many = gs.ensemble(net, model, seeds=["a", "b"], until=2, runs=RUNS, rng=1)
+    assert agrees(many.frame["probability"][2], 1 - np.exp(-0.8), RUNS)
+
+
+def test_the_immune_stay_so_when_a_run_is_continued():
+    net = gs.ring_network(5000)
+    model = gs.Adoption("spontaneous", background=5, immune=0.3)
+    first = gs.simulate(net, model, until=4, rng=1)
+    assert agrees(first.size / 5000, 0.7, 5000)
+    assert gs.simulate(net, model, initial=first, until=4, rng=2).size == first.size
 
 
 def test_steps_put_a_child_strictly_after_its_parent():

@@ -30,7 +30,7 @@ class ModelFlags:
     fraction: str | None = None
     """threshold: the share of neighbours to exceed, such as 1/3, or a file with one per node."""
     count: str | None = None
-    """threshold: the number of neighbours to reach, or a file with one per node."""
+    """threshold, adoption: the number of neighbours to reach. threshold: or a file of them."""
     a: str | None = None
     """coordination, bilingual: the payoff of A."""
     b: str | None = None
@@ -69,7 +69,7 @@ class ModelFlags:
     """compartments: such as "S + I -> I: 0.3" "I -> R: 1"."""
     probabilities: list[str] | None = None
     """compartments: the same, per round."""
-    mechanism: Literal["spontaneous", "simple", "fractional", "threshold"] | None = None
+    mechanism: Literal["spontaneous", "simple", "fractional", "threshold", "count"] | None = None
     """adoption: the kind of peer term."""
     rate: str | None = None
     """adoption: the size of the peer term."""
@@ -79,6 +79,12 @@ class ModelFlags:
     """adoption: the share at which the threshold mechanism sets in."""
     fade: str | None = None
     """adoption: the mean lifetime of influence."""
+    delay: str | None = None
+    """adoption: in place of --fade, the mean age at which influence acts."""
+    delay_shape: str | None = None
+    """adoption: above 1; a higher one makes the delay more punctual."""
+    immune: str | None = None
+    """adoption: the share who never adopt."""
 
     def build(self, **varied: Any) -> gs.Model:
         from groundswell.models.epidemics import PER_ROUND, Epidemic

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,50 +11,68 @@ import polars as pl
 
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network, check_network
-from groundswell.data.timeline import Timeline, timeline_of
+from groundswell.data.timeline import timeline_of
 from groundswell.errors import InputError
-from groundswell.hints import PerNode, Rng
-from groundswell.inference.hazards.fitted_model import busiest_background, model_of
+from groundswell.hints import Frame, PerNode, Rng
+from groundswell.inference import explanation_tables as tables
+from groundswell.inference.covariates import (
+    Covariates,
+    covariates_of,
+    entry_by_node,
+    groups_by_node,
+)
+from groundswell.inference.evidence import PlaceboTest
+from groundswell.inference.hazards.fitted_model import backgrounds_of, busiest_item, model_of
+from groundswell.inference.hazards.sources import Sources, likeliest_sources, mean_delay
 from groundswell.inference.hazards.validation import gain
-from groundswell.inference.mechanisms import Mechanisms, is_clear
+from groundswell.inference.mechanisms import Circumstances, Mechanisms
+from groundswell.inference.scrutiny import Scrutiny, rise_of_background
 from groundswell.models.adoption import MECHANISMS, Adoption
-from groundswell.models.node_values import NodeValues
 from groundswell.results.base import Result
+from groundswell.results.estimates import Estimate
 from groundswell.results.figures import explanation as figures
 from groundswell.results.provenance import Provenance, provenance
 from groundswell.results.words import explanation as words
-from groundswell.results.words.explanation import Doubt, Evidence, ExplanationFacts
-from groundswell.runtime.arrays import Ints
+from groundswell.results.words.explanation import Evidence, ExplanationFacts, Misfit
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_HINT = 3.0  # in log-likelihood: a gain that is worth a mention, though it is not clear
 _FEW_NON_ADOPTERS = 0.05
-_NUMBERS = ("score", "gain", "stderr", "rate", "threshold", "fade", "share")
+_BENEFIT = 0.5  # standard deviations: only a shortfall beyond these is put down to the placebo
+_OWN_PERIOD = 0.2  # the correlation from which people's other items tell when they adopt
 
 
 def explain(
     net: Network,
     log: EventLog,
     *,
+    covariates: Frame | Sequence[str] | None = None,
+    entry: PerNode | None = None,
     groups: PerNode | None = None,
     rng: Rng = None,
     threads: int | None = None,
 ) -> Explanation:
-    """Fit the hazard of adopting as a background plus a peer term, for each of four mechanisms.
+    """Fit the hazard of adopting as a background plus a peer term, for each of five mechanisms.
 
-    The background varies with time, community and degree. The verdict is "spontaneous" unless a
-    peer term clearly predicts better for people held out, and within communities at one moment.
+    The background varies with time, community, degree and the covariates. The verdict is
+    "spontaneous" unless a peer term clearly predicts better for people held out, and also beats
+    the same fit on logs whose times are shuffled.
 
     Parameters
     ----------
     net : Network
-        Who hears from whom.
+        Who hears from whom. If it has layers, each gets a peer rate of its own.
     log : EventLog
         Who did it when.
+    covariates : frame or list of str, optional
+        A frame with a `node` column, or the names of attributes of the network's nodes. Columns of
+        text are categories. People with a gap stay in, with a factor of their own.
+    entry : mapping or frame, optional
+        The time from which each node is at risk, if not from the start. The background then also
+        varies with the time since.
     groups : mapping or frame, optional
         Each node's community, or any attribute. By default, communities are detected.
     rng : int or numpy.random.Generator, optional
@@ -64,61 +83,35 @@ def explain(
     Returns
     -------
     Explanation
-        Its frame has `mechanism`, `score`, `gain`, `stderr`, `rate`, `threshold`, `fade` and
-        `share`.
+        Its frame has `mechanism`, `score`, `gain`, `stderr`, `rate`, `threshold`, `count`, `fade`,
+        `delay`, `immune` and `share`.
 
     References
     ----------
     Strang and Tuma (1993). Spatial and temporal heterogeneity in diffusion.
 
+    Anagnostopoulos, Kumar and Mahdian (2008). Influence and correlation in social networks.
+
     Examples
     --------
     >>> net = gs.erdos_renyi(2000, mean_degree=6, rng=1)
     >>> planted = gs.Adoption("threshold", 1, threshold=0.3, background=0.03)
-    >>> gs.explain(net, gs.simulate(net, planted, until=6, rng=1).events, rng=1).verdict
-    'threshold'
+    >>> why = gs.explain(net, gs.simulate(net, planted, until=6, rng=1).events, rng=1)
+    >>> why.verdict, why.evidence
+    ('threshold', 'clear')
     """
     timeline = timeline_of(check_network(net), log).require_adopters()
     rng = settle_rng(rng)
-    mechanisms = Mechanisms(timeline, groups_by_node(groups, net, timeline), rng, Workers(threads))
-    origin = provenance("explain", rng, groups=None if groups is None else "given")
-    return Explanation(mechanisms, origin)
-
-
-def groups_by_node(groups: PerNode | None, net: Network, timeline: Timeline) -> Ints | None:
-    """Everyone in the network needs a group. Those who are only in the log share one."""
-    if groups is None:
-        return None
-    values = NodeValues.of(groups, "groups", "group", "community")
-    values.require_all(net.labels)
-    ranks = values.aligned(timeline.net.labels).rank("dense").fill_null(0)
-    return ranks.to_numpy().astype(np.int32)
-
-
-def _doubt(mechanisms: Mechanisms) -> Doubt | None:
-    if mechanisms.is_thin:
-        return "thin"
-    if is_clear(mechanisms.gain):
-        return None if mechanisms.holds_locally else "alike"
-    return "chance" if mechanisms.gain.value > max(mechanisms.gain.stderr, _HINT) else None
-
-
-def _table(mechanisms: Mechanisms) -> pl.DataFrame:
-    rows = []
-    for name, scored in mechanisms.fits.items():
-        found = gain(scored, mechanisms.without_peers)
-        row = {
-            "mechanism": name,
-            "score": scored.scores.sum(),
-            "gain": found.value,
-            "stderr": found.stderr,
-            "rate": scored.fit.rate,
-            "threshold": scored.fit.kernel.threshold,
-            "fade": scored.fit.kernel.fade,
-            "share": scored.share.value,
-        }
-        rows.append(row)
-    return pl.DataFrame(rows, schema_overrides=dict.fromkeys(_NUMBERS, pl.Float64))
+    traits = covariates_of(covariates, timeline.net)
+    known = Circumstances(
+        groups=groups_by_node(groups, net, timeline),
+        entry=entry_by_node(entry, timeline),
+        factors=traits.factors,
+    )
+    mechanisms = Mechanisms(timeline, known, rng, Workers(threads))
+    given = {"covariates": covariates, "entry": entry, "groups": groups}
+    marks = {name: None if value is None else "given" for name, value in given.items()}
+    return Explanation(mechanisms, traits, threads, provenance("explain", rng, **marks))
 
 
 class Explanation(Result):
@@ -127,38 +120,60 @@ class Explanation(Result):
     Attributes
     ----------
     verdict : str
-        The mechanism: "spontaneous", "simple", "fractional" or "threshold".
+        The mechanism: "spontaneous", "simple", "fractional", "threshold" or "count".
     evidence : {"clear", "unclear", "none"}
-        How strong the case for peer influence is.
-    share : Estimate
-        The part of the adoptions that is associated with peers, under the verdict.
+        How strong the case for peer influence is. Only a clear one gets a peer verdict.
     rivals : list of str
         The mechanisms that fit about as well.
     frame : polars.DataFrame
         Each mechanism's held-out log-likelihood (`score`), its `gain` over no peer term with a
-        standard error, and its parameters.
+        standard error, its parameters, and its `share` before any placebo is taken off.
+    gaps : dict
+        For each covariate that has gaps, the number of people without a value.
     match : Match
         How well the log's ids fit the network.
     """
 
-    headline = ("verdict", "evidence", "share", "rivals", "cautions", "match")
+    headline = (
+        "verdict",
+        "evidence",
+        "share",
+        "placebo_share",
+        "delay",
+        "rivals",
+        "misfits",
+        "cautions",
+        "coefficients",
+        "layers",
+        "gaps",
+        "match",
+    )
 
-    def __init__(self, mechanisms: Mechanisms, origin: Provenance) -> None:
+    def __init__(
+        self, mechanisms: Mechanisms, traits: Covariates, threads: int | None, origin: Provenance
+    ) -> None:
         self.mechanisms = mechanisms
         self.provenance = origin
-        self._timeline = mechanisms.likelihood.cohort.timeline
+        self._traits = traits
+        self._threads = threads
+        self._rng = origin["rng"] or 0
+        self._likelihood = mechanisms.likelihood
+        self._timeline = self._likelihood.cohort.timeline
         self.match = self._timeline.match
-        self.frame = _table(mechanisms)
+        self.gaps = traits.gaps
+        self.frame = tables.by_mechanism(mechanisms)
 
-        self._doubt = _doubt(mechanisms)
-        has_peers = self._doubt is None and is_clear(mechanisms.gain)
-        self.evidence: Evidence = "clear" if has_peers else "unclear" if self._doubt else "none"
-        chosen = mechanisms.best_peer if has_peers else mechanisms.without_peers
-        self._fit = chosen.fit
-        self.verdict = chosen.fit.kernel.mechanism
-        self.share = chosen.share
-        others = [name for name in MECHANISMS[1:] if has_peers and name != self.verdict]
-        self.rivals = [name for name in others if not is_clear(gain(chosen, mechanisms.fits[name]))]
+        self._test = PlaceboTest(mechanisms, self._rng, threads)
+        self._has_peers = self._test.finds_peers
+        doubted: Evidence = "unclear" if self._test.doubt else "none"
+        self.evidence: Evidence = "clear" if self._has_peers else doubted
+        self._chosen = mechanisms.best_peer if self._has_peers else mechanisms.background_alone
+        self._fit = self._chosen.fit
+        self.verdict = self._fit.kernel.mechanism
+        others = [name for name in MECHANISMS[1:] if self._has_peers and name != self.verdict]
+        self.rivals = [
+            name for name in others if not gain(self._chosen, mechanisms.fits[name]).is_clear()
+        ]
 
     @cached_property
     def model(self) -> Adoption:
@@ -170,25 +185,125 @@ class Explanation(Result):
             raise InputError(
                 "All events are at one moment, so there are no rates to fit. Give start or end."
             )
-        likelihood = self.mechanisms.likelihood
-        background = busiest_background(likelihood, self._fit)
-        return model_of(likelihood, self._fit.kernel, self._fit.rate, background)
+        items = [busiest_item(self._likelihood)]
+        (background,) = backgrounds_of(self._likelihood, self._fit, items)
+        return model_of(self._likelihood, self._fit, background)
+
+    @cached_property
+    def _scrutiny(self) -> Scrutiny:
+        test = self._test
+        return Scrutiny(
+            self._likelihood, self._fit, test.contrast, test.count, self._rng, self._threads
+        )
+
+    @cached_property
+    def _rise(self) -> float:
+        return rise_of_background(self._likelihood, self._fit) if self._has_peers else 0.0
+
+    def _net_share(self, benefit: float) -> float:
+        claimed = self._fit.share
+        upheld = self._scrutiny.upheld(benefit) * self._test.upheld(benefit)
+        return max(claimed * upheld, claimed - self._test.placebo_share)
+
+    @cached_property
+    def placebo_share(self) -> float:
+        """The part of the adoptions that the best peer term claims and a placebo accounts for."""
+        if self._has_peers:
+            return self._fit.share - self._net_share(_BENEFIT)
+        if self.mechanisms.is_thin:
+            return 0.0
+        return min(self.mechanisms.best_peer.fit.share, self._test.placebo_share)
+
+    @cached_property
+    def share(self) -> Estimate:
+        """The part of the adoptions that is associated with peers, net of `placebo_share`."""
+        if not self._has_peers:
+            return Estimate(0.0, 0.0, 0.0)
+        claimed = self._chosen.jackknife(lambda fit: fit.share)
+        low = self._net_share(-_BENEFIT) - (claimed.value - claimed.low)
+        high = claimed.high + (1 - claimed.high) * self._rise
+        if self.misfits:  # a mix of mechanisms may set off whom any one of them claims
+            unclaimed = [1 - scored.fit.share for scored in self.mechanisms.fits.values()]
+            high = max(high, 1 - min(unclaimed) + claimed.high - claimed.value)
+        return Estimate(self._net_share(_BENEFIT), max(low, 0), min(high, 1))
+
+    @cached_property
+    def misfits(self) -> list[Misfit]:
+        """The ways in which the log differs from logs that are simulated from `model`."""
+        return [] if self.mechanisms.is_thin else self._scrutiny.misfits
+
+    @cached_property
+    def coefficients(self) -> pl.DataFrame:
+        """For each `term` of the covariates, the `ratio` of the background with its interval.
+
+        A number's ratio is per unit. A category's, named as in `village=B`, is to the commonest.
+        """
+        return tables.coefficients(self._likelihood, self._chosen, self._traits.terms)
+
+    @cached_property
+    def layers(self) -> pl.DataFrame | None:
+        """In a network with layers, each `layer` with its peer `rate`, from `low` to `high`.
+
+        They are those of the verdict if it is simple or fractional, and otherwise the simple fit's.
+        """
+        fit = self._fit if self._fit.kernel.layers else self.mechanisms.fits["simple"].fit
+        return tables.by_layer(self.mechanisms, fit) if fit.kernel.layers else None
+
+    @cached_property
+    def _sources(self) -> Sources:
+        return likeliest_sources(self._likelihood, self.mechanisms.peers, self._fit)
+
+    @cached_property
+    def parents(self) -> pl.DataFrame:
+        """Each adopting `node` with its likeliest `parent`, and the `probability` of that.
+
+        Someone whom no neighbour can have set off has no row. Without a peer verdict, nobody has.
+        """
+        return tables.parents(self._timeline, self._sources)
+
+    @cached_property
+    def delay(self) -> Estimate | None:
+        """The mean time from a source to those it sets off, or None if influence is immediate."""
+        if not self._fit.kernel.delay:
+            return None
+        return mean_delay(self._likelihood, self.mechanisms.peers, self._fit, self._sources)
 
     @property
+    def placebos(self) -> pl.DataFrame:
+        """The best peer term's `gain` and `share` on the real `log` and on each kind of placebo."""
+        return tables.by_placebo(self._test)
+
+    @cached_property
     def facts(self) -> ExplanationFacts:
         """What the summary says, as values."""
         timeline = self._timeline
+        cohort = self._likelihood.cohort
+        kernel = self._fit.kernel
         possible = timeline.net.n_nodes * timeline.events.n_items
+        may_have_joined = timeline.events.n_items > 1 and cohort.bands is None
+        too_early = ~cohort.explained & (cohort.events.time > cohort.origins[cohort.events.items()])
         return ExplanationFacts(
             verdict=self.verdict,
-            doubt=self._doubt,
-            adoptions=len(self.mechanisms.likelihood.cohort.adopters),
+            doubt=self._test.doubt,
+            adoptions=len(cohort.adopters),
             share=self.share,
-            threshold=self._fit.kernel.threshold,
-            fade=self._fit.kernel.fade,
+            placebo_share=self.placebo_share if self.evidence != "none" else 0.0,
+            threshold=kernel.threshold,
+            count=kernel.count,
+            fade=kernel.fade,
+            delay=self.delay,
+            immune=self._fit.immune,
             rivals=self.rivals,
+            misfits=self.misfits if self._has_peers else [],
+            background_rises=self._rise > 0,
             fits_better_reversed=self.mechanisms.fits_better_reversed,
-            lacks_non_adopters=len(timeline.activations) > (1 - _FEW_NON_ADOPTERS) * possible,
+            lacks_non_adopters=len(cohort.events) > (1 - _FEW_NON_ADOPTERS) * possible,
+            has_own_periods=may_have_joined
+            and self.mechanisms.gain.is_clear()
+            and self._test.expectation.by_own_period > _OWN_PERIOD,
+            before_entry=int(np.count_nonzero(too_early)),
+            gaps=self.gaps,
+            has_covariates=bool(self._traits.terms),
             clock=timeline.clock,
         )
 
@@ -202,3 +317,17 @@ class Explanation(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         return figures.gains(ax, self.frame, self.verdict)
+
+    def plot_placebos(self, ax: Axes | None = None) -> Axes:
+        """Draw the best peer term's gain on the real log, beside that on the placebos.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        return figures.placebos(ax, self.placebos)

@@ -1,19 +1,19 @@
-"""The case for and against each mechanism on one log."""
+"""Every mechanism fitted to one log."""
 
-import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.data.arcs import Arcs
 from groundswell.data.timeline import Timeline
 from groundswell.inference.hazards.cohort import cohort_of
-from groundswell.inference.hazards.control import log_rank, one_step_further, surplus_exposure
 from groundswell.inference.hazards.draws import ModelDraws
-from groundswell.inference.hazards.factors import degree_factor
-from groundswell.inference.hazards.likelihood import HazardFit, Likelihood
-from groundswell.inference.hazards.peers import Peers
+from groundswell.inference.hazards.factors import Factor, degree_factor
+from groundswell.inference.hazards.layers import with_layers
+from groundswell.inference.hazards.likelihood import ROUGH, HazardFit, Likelihood
+from groundswell.inference.hazards.peers import PeerKernel, Peers
 from groundswell.inference.hazards.search import KernelSearch
 from groundswell.inference.hazards.validation import (
     CrossValidation,
@@ -23,37 +23,43 @@ from groundswell.inference.hazards.validation import (
     gain,
 )
 from groundswell.models.adoption import MECHANISMS, Mechanism
+from groundswell.models.layer_rates import layer_members
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.runner import Workers
-from groundswell.runtime.streams import generator_for
 from groundswell.structure.communities import communities_of
 from groundswell.structure.components import by_size
 
-_CLEAR = 2.0  # standard errors
 _THIN_BELOW = 20  # adoptions
-_FINER = 3.0  # the resolution that splits communities which the usual one merges
-_FAR_BETTER = 10.0  # in log-likelihood
+_MOST_LAYERS = 12  # with more, each would have too few adoptions for a rate of its own
+_REFINEMENT_GAIN = 3.0  # in held-out log-likelihood, before a fade or a delay is claimed
+_HOPELESS = 100.0
+_FAR_BETTER = 10.0
+
+
+class Circumstances(NamedTuple):
+    """What the user knows beside the network and the log, by node."""
+
+    groups: Ints | None = None
+    entry: Floats | None = None
+    factors: Sequence[Factor] = ()
 
 
 class _Trial(NamedTuple):
+    plain: CrossValidation
     best: CrossValidation
     tried: list[HazardFit]
 
 
-def is_clear(found: Gain, at_least: float = 1.0) -> bool:
-    return found.value > max(_CLEAR * found.stderr, at_least)
-
-
 class Mechanisms:
-    """Every mechanism fitted to one log. `groups` are the communities by node, if known."""
-
-    def __init__(self, timeline: Timeline, groups: Ints | None, rng: int, workers: Workers) -> None:
-        self._rng = rng
-        self._are_detected = groups is None
-        self._communities = _detected(timeline) if groups is None else by_size(groups)
-        cohort = cohort_of(timeline, self._communities)
-        self.likelihood = Likelihood(cohort, [degree_factor(timeline.net)])
+    def __init__(
+        self, timeline: Timeline, known: Circumstances, rng: int, workers: Workers
+    ) -> None:
+        self._known = known
+        communities = _detected(timeline) if known.groups is None else by_size(known.groups)
+        cohort = cohort_of(timeline, communities, known.entry)
+        self.likelihood = Likelihood(cohort, [degree_factor(timeline.net), *known.factors])
         self.peers = Peers(cohort, timeline.net)
+        self._has_layers = 1 < len(layer_members(timeline.net)) <= _MOST_LAYERS
         self._folds = draw_folds(self.likelihood, rng)
         trials = workers.map(self._try, len(MECHANISMS), "Fitting mechanisms")
         self._trials = dict(zip(MECHANISMS, trials, strict=True))
@@ -61,15 +67,33 @@ class Mechanisms:
 
     def _try(self, index: int) -> _Trial:
         search = KernelSearch(self.likelihood, self.peers, MECHANISMS[index])
-        scored = [
-            cross_validate(self.likelihood, self.peers, rough, self._folds)
-            for rough in search.finalists
-        ]
-        return _Trial(max(scored, key=lambda one: one.merit), list(search.tried.values()))
+        finalists = search.finalists()
+        if MECHANISMS[index] != "spontaneous":  # no held-out test would save one so far behind
+            least = max(fit.score for fit in finalists) - _HOPELESS
+            finalists = [fit for fit in finalists if fit.score > least]
+        plain, *refined = map(self._validated, finalists)
+        best = plain
+        for other in refined:
+            # A share who never adopt is the modest reading of what a fade would explain too.
+            is_modest = other.fit.immune and other.merit > best.merit
+            if is_modest or gain(other, best).is_clear(_REFINEMENT_GAIN):
+                best = other
+        return _Trial(plain, best, list(search.tried.values()))
+
+    def _validated(self, rough: HazardFit) -> CrossValidation:
+        if self._has_layers and rough.kernel.is_additive:
+            rough = with_layers(self.likelihood, self.peers, rough)
+        return cross_validate(self.likelihood, self.peers, rough, self._folds)
 
     @property
     def without_peers(self) -> CrossValidation:
+        """The rival of every peer term. It may have a share who never adopt, as they may."""
         return self.fits["spontaneous"]
+
+    @property
+    def background_alone(self) -> CrossValidation:
+        """Without peers, such a share cannot be told from a background that dies away."""
+        return self._trials["spontaneous"].plain
 
     @cached_property
     def best_peer(self) -> CrossValidation:
@@ -85,50 +109,34 @@ class Mechanisms:
         return len(self.likelihood.cohort.adopters) < _THIN_BELOW
 
     @cached_property
-    def holds_locally(self) -> bool:
-        """Whether the peer term passes the checks within communities."""
-        cohort = self.likelihood.cohort
-        net = self.peers.net
-        readiness = self.likelihood.readiness(self.without_peers.fit)
-        memory = max(2 * (self.best_peer.fit.kernel.fade or math.inf), 1.5 * cohort.step)
-
-        def surplus(arcs: Arcs, groups: Ints = self._communities) -> Floats:
-            return surplus_exposure(cohort, arcs, groups, readiness, memory)
-
-        if not self._are_detected:
-            return log_rank(surplus(net.arcs)) > _CLEAR
-        # Only arcs inside count: someone in the wrong community is exposed early along the others.
-        for parts in (self._communities, communities_of(net, _FINER, self._communities)):
-            if log_rank(surplus(net.arcs.inside(parts), parts)) <= _CLEAR:
-                return False
-        # A rate that varies smoothly from place to place differs within any community too.
-        further = one_step_further(net, generator_for(self._rng, "further"))
-        return log_rank(surplus(net.arcs) - surplus(further)) > _CLEAR
-
-    @cached_property
     def fits_better_reversed(self) -> bool:
         if not self.peers.net.directed or self.is_thin:
             return False
         net = self.peers.net.reversed()
         # The background follows the reversed degrees, or popularity would pass for influence.
-        likelihood = Likelihood(self.likelihood.cohort, [degree_factor(net)])
+        likelihood = Likelihood(self.likelihood.cohort, [degree_factor(net), *self._known.factors])
         peers = Peers(likelihood.cohort, net)
-        none, *others = (KernelSearch(likelihood, peers, name).finalists[-1] for name in MECHANISMS)
-        rough = max(others, key=lambda fit: fit.score)
-        to_beat = max(self.gain.value, 0)
+        none = KernelSearch(likelihood, peers, "spontaneous").lasting
+        kernels = {replace(scored.fit.kernel, layers=()) for scored in self.fits.values()}
+        kernels |= {PeerKernel("simple"), PeerKernel("fractional")}
+        fits = [
+            likelihood.fit(each, peers.exposure(each), none, ROUGH)
+            for each in sorted(kernels, key=str)
+        ]
+        rough = max(fits, key=lambda fit: fit.score)
+        to_beat = max(gain(self.best_peer, self.background_alone).value, 0)
         if rough.score - none.score < to_beat + _FAR_BETTER:
             return False
         with_peers = cross_validate(likelihood, peers, rough, self._folds)
         without = cross_validate(likelihood, peers, none, self._folds)
         theirs = gain(with_peers, without)
-        return is_clear(Gain(theirs.value - to_beat, theirs.stderr), _FAR_BETTER)
+        return Gain(theirs.value - to_beat, theirs.stderr).is_clear(_FAR_BETTER)
 
     def draws(self, mechanism: Mechanism, horizon: float, count: int, rng: int) -> ModelDraws:
         """Models of the future of a log of one item."""
         trial = self._trials[mechanism]
-        return ModelDraws(
-            self.likelihood, self.peers, trial.best.fit, trial.tried, horizon, count, rng
-        )
+        fit = trial.plain.fit if mechanism == "spontaneous" else trial.best.fit
+        return ModelDraws(self.likelihood, self.peers, fit, trial.tried, horizon, count, rng)
 
 
 def _detected(timeline: Timeline) -> Ints:

@@ -11,72 +11,50 @@ from groundswell.data.network import Network
 from groundswell.errors import (
     InputError,
     check_choice,
+    check_count,
     check_number,
     check_positive,
     check_probability,
 )
+from groundswell.hints import Id
+from groundswell.models.background import Background
 from groundswell.models.base import Model
-from groundswell.models.node_values import NodeValues
 from groundswell.runtime.arrays import Floats, Ints
 
-Mechanism: TypeAlias = Literal["spontaneous", "simple", "fractional", "threshold"]
-MECHANISMS: tuple[Mechanism, ...] = ("spontaneous", "simple", "fractional", "threshold")
+Mechanism: TypeAlias = Literal["spontaneous", "simple", "fractional", "threshold", "count"]
+MECHANISMS: tuple[Mechanism, ...] = ("spontaneous", "simple", "fractional", "threshold", "count")
+USUAL_DELAY_SHAPE = 3.0  # the delays' standard deviation is then about a third of their mean
+_MOST_DELAY_SHAPE = 1000  # sharper delays would overflow
 
 
-@dataclass(frozen=True, eq=False)
-class Background:
-    """The rate of adopting unprompted: `rates[group, period]` times the node's own factor.
-
-    Period i begins at `starts[i]`, and the last one never ends.
-    """
-
-    starts: Floats
-    rates: Floats
-    groups: NodeValues | None = None
-    factors: NodeValues | None = None
-
-    @classmethod
-    def of(cls, given: "float | Mapping[float, float] | Background") -> "Background":
-        if isinstance(given, Background):
-            return given
-        steps: dict[float, float] = {0: 0.0}
-        steps.update(given if isinstance(given, Mapping) else {0: given})
-        starts = sorted(check_number("A time in background", start) for start in steps)
-        rates = [check_number("background", steps[start]) for start in starts]
-        return cls(np.array(starts), np.array([rates]))
-
-    def groups_on(self, net: Network) -> Ints:
-        if self.groups is None:
-            return np.zeros(net.n_nodes, np.int32)
-        return self.groups.numbers(net).astype(np.int32)
-
-    def factors_on(self, net: Network) -> Floats:
-        return np.ones(net.n_nodes) if self.factors is None else self.factors.numbers(net)
-
-    def __repr__(self) -> str:
-        if self.rates.size == 1:
-            return f"{self.rates.item():.4g}"
-        groups, periods = self.rates.shape
-        return f"<{groups} × {periods} rates>"
-
-
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Adoption(Model):
     """Each node adopts, once, at a background rate plus a peer term. `explain` fits this model.
 
     Parameters
     ----------
-    mechanism : {"spontaneous", "simple", "fractional", "threshold"}
+    mechanism : {"spontaneous", "simple", "fractional", "threshold", "count"}
         The peer term: none; `rate` for each active neighbour; `rate` times the active share of
-        neighbours; or `rate` from the moment that this share reaches `threshold`.
-    rate : float, default 0
-        The size of the peer term.
+        neighbours; `rate` from the moment that this share reaches `threshold`; or from the moment
+        that their number reaches `count`.
+    rate : float or mapping of layer to float, default 0
+        The size of the peer term. The simple and the fractional mechanism may have one for each
+        layer of the network.
     background : float or mapping of time to float, default 0
         The rate of adopting unprompted, or from each time on.
     threshold : float, optional
         The share for the threshold mechanism.
+    count : int, optional
+        The number for the count mechanism.
     fade : float, optional
         The mean lifetime with which each peer term decays.
+    delay : float, optional
+        In place of `fade`: each peer term rises and falls, with this mean age. As with a fade, it
+        adds up to `rate` times that mean.
+    delay_shape : float, default 3
+        The shape of the delay's Weibull law, above 1. A higher one is more punctual.
+    immune : float, default 0
+        The share who never adopt. Each run draws who they are.
     step : float, optional
         Adoptions take effect at multiples of this.
     observed : float, optional
@@ -96,32 +74,67 @@ class Adoption(Model):
     """
 
     mechanism: Mechanism
-    rate: float = 0.0
+    rate: float | Mapping[Id | None, float] = 0.0
     _: KW_ONLY
     background: float | Mapping[float, float] | Background = 0.0
     threshold: float | None = None
+    count: int | None = None
     fade: float | None = None
+    delay: float | None = None
+    delay_shape: float = USUAL_DELAY_SHAPE
+    immune: float = 0.0
     step: float | None = None
     observed: float = math.inf
     in_seconds: bool = False
 
     def __post_init__(self) -> None:
         check_choice("mechanism", self.mechanism, MECHANISMS)
-        check_number("rate", self.rate)
+        self._check_rate()
+        check_probability("immune", self.immune)
         object.__setattr__(self, "background", Background.of(self.background))
-        if self.mechanism == "spontaneous" and (self.rate or self.fade is not None):
-            raise InputError("The spontaneous mechanism has no peer term, so no rate and no fade.")
-        if (self.mechanism == "threshold") != (self.threshold is not None):
-            raise InputError("threshold= goes with the threshold mechanism, and only with that.")
         for name, value in self._options.items():
             if value is not None:
                 check_positive(name, value)
+        self._check_response()
+        self._check_course()
+
+    def _check_rate(self) -> None:
+        if not isinstance(self.rate, Mapping):
+            check_number("rate", self.rate)
+            return
+        if self.mechanism not in ("simple", "fractional"):
+            raise InputError("Only the simple and the fractional mechanism take a rate by layer.")
+        rates = {name: check_number(f"rate[{name!r}]", rate) for name, rate in self.rate.items()}
+        object.__setattr__(self, "rate", rates)
+
+    def _check_response(self) -> None:
+        for name, value in (("threshold", self.threshold), ("count", self.count)):
+            if (self.mechanism == name) != (value is not None):
+                raise InputError(f"{name}= goes with the {name} mechanism, and only with that.")
         if self.threshold is not None:
             check_probability("threshold", self.threshold)
+        if self.count is not None:
+            check_count("count", self.count, 1)
+
+    def _check_course(self) -> None:
+        if self.mechanism == "spontaneous" and (self.rate or self.fade or self.delay):
+            raise InputError(
+                "The spontaneous mechanism has no peer term, so no rate, fade or delay."
+            )
+        if self.fade and self.delay:
+            raise InputError("Give fade or delay, not both: a delayed term fades by itself.")
+        if not 1 < check_number("delay_shape", self.delay_shape) <= _MOST_DELAY_SHAPE:
+            raise InputError(f"delay_shape must lie above 1, and at most at {_MOST_DELAY_SHAPE:,}.")
 
     @property
     def _options(self) -> dict[str, float | None]:
-        return {"threshold": self.threshold, "fade": self.fade, "step": self.step}
+        return {
+            "threshold": self.threshold,
+            "count": self.count,
+            "fade": self.fade,
+            "delay": self.delay,
+            "step": self.step,
+        }
 
     @property
     def unprompted(self) -> Background:
@@ -154,13 +167,22 @@ class Adoption(Model):
 
     @property
     def settings(self) -> dict[str, object]:
-        of_the_log = ("observed", "in_seconds")
-        return {name: value for name, value in super().settings.items() if name not in of_the_log}
+        left_out = {"observed", "in_seconds"}
+        if not self.delay:
+            left_out.add("delay_shape")
+        return {name: value for name, value in super().settings.items() if name not in left_out}
 
     def __repr__(self) -> str:
-        values = {"rate": self.rate, **self._options}
-        given = "".join(f", {name}={value:.4g}" for name, value in values.items() if value)
+        shape = self.delay and self.delay_shape
+        values = {"rate": self.rate, **self._options, "delay_shape": shape, "immune": self.immune}
+        given = "".join(f", {name}={_short(value)}" for name, value in values.items() if value)
         return f"Adoption({self.mechanism!r}{given}, background={self.background!r})"
+
+
+def _short(value: float | Mapping[Id | None, float]) -> str:
+    if isinstance(value, Mapping):
+        return repr({name: float(_short(rate)) for name, rate in value.items()})
+    return f"{float(value):.4g}"
 
 
 class Response(NamedTuple):
@@ -170,10 +192,12 @@ class Response(NamedTuple):
     tipping: Ints  # the one exposure that counts, or 0 if all do
 
 
-def response_of(net: Network, mechanism: Mechanism, threshold: float | None) -> Response:
+def response_of(
+    net: Network, mechanism: Mechanism, threshold: float | None, count: int | None
+) -> Response:
     degrees = np.maximum(net.in_degrees, 1)
     weights = 1 / degrees if mechanism == "fractional" else np.ones(net.n_nodes)
     if threshold is None:
-        return Response(weights, np.zeros(net.n_nodes, np.int32))
+        return Response(weights, np.full(net.n_nodes, min(count or 0, net.n_nodes), np.int32))
     tipping = np.ceil(threshold * degrees * (1 - 1e-12))  # 0.3 of 10 is 3, whatever the rounding
     return Response(weights, tipping.astype(np.int32))

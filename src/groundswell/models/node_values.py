@@ -30,7 +30,7 @@ class NodeValues:
     values: pl.Series
 
     @classmethod
-    def of(cls, given: Any, name: str, *likely: str) -> "NodeValues":
+    def of(cls, given: Any, name: str, *likely: str, gaps_allowed: bool = False) -> "NodeValues":
         """`likely` are names that mark the values among several columns."""
         if isinstance(given, NodeValues):
             return given
@@ -43,6 +43,8 @@ class NodeValues:
         found = cls(name, pairs["node"], pairs["value"])
         found.refuse(found.ids.is_duplicated(), "must give each node one value")
         values = found.values.fill_nan(None) if found.values.dtype.is_float() else found.values
+        if gaps_allowed:
+            return replace(found, values=values)
         found.refuse(values.is_null(), "must not have gaps")
         return found
 

@@ -14,7 +14,7 @@ from groundswell.data.events import EventLog
 from groundswell.data.network import Network, check_network
 from groundswell.errors import InputError
 from groundswell.hints import Duration, Executor, FilePath, PerNode, Rng
-from groundswell.inference.explanation import groups_by_node
+from groundswell.inference.covariates import groups_by_node
 from groundswell.reporting.contents import contents
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Compute, Study

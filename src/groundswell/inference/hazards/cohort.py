@@ -1,21 +1,25 @@
 """Who was at risk when.
 
 Time is the age of an item. The large items have periods of their own, and the others share theirs
-with items of about their size. A cell is one community in one period.
+with items of about their size. A cell is one community in one period. A spell is one node in one
+band of the time since its entry; without entries, a spell is a node.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.data.timeline import Timeline
+from groundswell.data.timeline import Events, Timeline
+from groundswell.inference.hazards.entries import Bands, time_in_period
 from groundswell.measure.steps import coarse_step
+from groundswell.models.background import LONG_AGO
 from groundswell.runtime.arrays import Flags, Floats, Ints, dense_ranks, sum_by
+from groundswell.runtime.memory import require_memory
 
 _MOST_PERIODS = 30  # enough to follow a burst, and few enough for each to hold many adoptions
 _MOST_OWN_ITEMS = 12  # with periods of their own
@@ -23,6 +27,7 @@ _OWN_FROM = 200  # adoptions; fewer cannot carry their own periods
 _FIRST_OWN_KIND = 64  # beyond the binary logarithm of any size
 _MOST_COMMUNITIES = 100  # the smaller ones are pooled
 _MOST_COMMUNITIES_WITH_ITEMS = 15  # as every kind of item multiplies the cells
+_BYTES_A_SPELL_AND_PERIOD = 20  # at most half of them meet, and those are held several times over
 _SHORTEST_PERIOD = 0.6  # of a step, so that no period lies within one
 
 
@@ -32,25 +37,42 @@ class Moments(NamedTuple):
 
 
 class Corrections(NamedTuple):
-    """How the nodes' times at risk differ from those of someone who is at risk throughout.
+    """What is added to the spells' times at risk, or taken from them.
 
-    Each adds, or takes away, the time from age 0 up to a moment.
+    Each counts the periods before its own `sign` times, and the time `within` its own.
     """
 
-    node: Ints
+    spell: Ints
     period: Ints
-    into: Floats
     sign: Floats
+    within: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
     timeline: Timeline
+    events: Events  # the timeline's activations, or a placebo's
     origins: Floats  # by item: when its clock starts
     step: float  # 0 unless the log comes in coarse steps
     kind: Ints  # by item: whose periods it uses
     edges: Floats  # by kind: the ages at which its periods meet
     community: Ints  # by node
+    bands: Bands | None = None
+
+    def with_events(self, events: Events) -> Cohort:
+        other = replace(self, events=events)
+        if self.bands is not None:  # it is costly, and does not depend on the events
+            other.__dict__["_presence"] = self._presence
+        return other
+
+    def of_items(self, kept: Flags) -> Cohort:
+        events = self.events.where(kept[self.events.items()])
+        events = replace(events, offsets=np.append(events.offsets[:-1][kept], len(events)))
+        return replace(self, events=events, origins=self.origins[kept], kind=self.kind[kept])
+
+    @property
+    def n_bands(self) -> int:
+        return 1 if self.bands is None else len(self.bands.waits)
 
     @property
     def n_nodes(self) -> int:
@@ -66,20 +88,36 @@ class Cohort:
         return int(self.community.max()) + 1
 
     @cached_property
+    def at_risk_from(self) -> Floats:
+        """By activation: when its node could first have adopted the item."""
+        origins: Floats = self.origins[self.events.items()]
+        if self.bands is None:
+            return origins
+        return np.maximum(origins, self.bands.entry[self.events.node])
+
+    @cached_property
     def explained(self) -> Flags:
-        """The activations after their item's start. The others only expose."""
-        events = self.timeline.activations
-        return events.time > self.origins[events.items()]
+        """The activations after their item's start and their node's entry. Others only expose."""
+        return self.events.time > self.at_risk_from
 
     @cached_property
     def adopters(self) -> Ints:
         """The node of each explained adoption."""
-        return self.timeline.activations.node[self.explained]
+        return self.events.node[self.explained]
+
+    @cached_property
+    def spells(self) -> Ints:
+        """The spell of each explained adoption."""
+        if self.bands is None:
+            return self.adopters
+        bands = self.bands.band_at(self.adopters, self.events.time[self.explained])
+        return self.adopters.astype(np.int64) * self.n_bands + bands
 
     @cached_property
     def periods(self) -> Ints:
         """The period of each explained adoption."""
-        return self._activations.period[self.explained]
+        items = self.events.items()[self.explained]
+        return self._locate(items, self.events.time[self.explained]).period
 
     @cached_property
     def cells(self) -> Ints:
@@ -89,8 +127,10 @@ class Cohort:
 
     @cached_property
     def observed(self) -> Floats:
-        """By period: the time at risk, over all items, of someone who never adopts."""
-        ends = self._item_ends
+        """By period: the time at risk, over all items, that every spell starts out with."""
+        if self.bands is not None:
+            return np.zeros(self.n_periods)
+        ends = self._locate(np.arange(len(self.kind)), np.full(len(self.kind), self.timeline.end))
         ending = np.bincount(ends.period, minlength=self.n_periods).reshape(len(self.edges), -1)
         passing = ending.sum(axis=1, keepdims=True) - ending.cumsum(axis=1)
         whole: Floats = (passing * np.diff(self.edges)).ravel()
@@ -98,27 +138,42 @@ class Cohort:
 
     @cached_property
     def corrections(self) -> Corrections:
-        """An adopter is at risk up to their adoption, and not up to the item's end."""
-        events = self.timeline.activations
-        items = events.items()
-        return Corrections(
-            node=np.tile(events.node, 2),
-            period=np.append(self._activations.period, self._item_ends.period[items]),
-            into=np.append(self._activations.into, self._item_ends.into[items]),
-            sign=np.repeat([1.0, -1.0], len(events)),
-        )
+        """An adopter is at risk up to their adoption, and not up to the end of each spell."""
+        events = self.events
+        edges = np.tile([-np.inf, np.inf], (len(events), 1))
+        if self.bands is not None:
+            edges = self.bands.edges(events.node)
+        edges = edges.clip(events.time[:, None], self.timeline.end)
+        rows, bands = np.nonzero(edges[:, 1:] > edges[:, :-1])
+        times = np.append(edges[rows, bands], edges[rows, bands + 1])
+        moments = self._locate(np.tile(events.items()[rows], 2), times)
+        spells = events.node[rows].astype(np.int64) * self.n_bands + bands
+        signs = np.repeat([1.0, -1.0], len(rows))
+        cut_short = Corrections(np.tile(spells, 2), moments.period, signs, signs * moments.into)
+        if self.bands is None:
+            return cut_short
+        return Corrections(*map(np.append, cut_short, self._presence))
 
     @cached_property
-    def _item_ends(self) -> Moments:
-        return self._locate(self.kind, self.timeline.end - self.origins)
+    def _presence(self) -> Corrections:
+        """Each spell's time in each period, had nobody adopted."""
+        assert self.bands is not None
+        times = self.bands.edges().clip(self.origins.min(), self.timeline.end)
+        size = _BYTES_A_SPELL_AND_PERIOD * times.size * self.n_periods // len(self.edges)
+        require_memory(size, "Following everyone from their entry")
+        found = []
+        for period, (kind, own) in enumerate(np.ndindex(self.edges[:, 1:].shape)):
+            youngest, oldest = self.edges[kind, own : own + 2]
+            origins = np.sort(self.origins[self.kind == kind])
+            if oldest > youngest and len(origins):
+                spent = np.diff(time_in_period(origins, youngest, oldest, times)).ravel()
+                spells = np.flatnonzero(spent > 1e-9 * (oldest - youngest))
+                found.append((spells, np.full(len(spells), period), 0.0 * spells, spent[spells]))
+        return Corrections(*map(np.concatenate, zip(*found, strict=True)))
 
-    @cached_property
-    def _activations(self) -> Moments:
-        events = self.timeline.activations
-        items = events.items()
-        return self._locate(self.kind[items], (events.time - self.origins[items]).clip(0))
-
-    def _locate(self, kinds: Ints, ages: Floats) -> Moments:
+    def _locate(self, items: Ints, times: Floats) -> Moments:
+        kinds = self.kind[items]
+        ages = (times - self.origins[items]).clip(0)
         periods = np.zeros(len(ages), np.int64)
         for kind, edges in enumerate(self.edges):
             periods[kinds == kind] = np.searchsorted(edges[1:-1], ages[kinds == kind])
@@ -126,8 +181,8 @@ class Cohort:
         return Moments(kinds * per_kind + periods, ages - self.edges[kinds, periods])
 
 
-def cohort_of(timeline: Timeline, communities: Ints) -> Cohort:
-    """`communities` are numbered from the largest down."""
+def cohort_of(timeline: Timeline, communities: Ints, entry: Floats | None = None) -> Cohort:
+    """`communities` are numbered from the largest down. An unknown `entry` is `LONG_AGO`."""
     events = timeline.activations
     items = events.items()
     origins = _origins(timeline)
@@ -142,7 +197,11 @@ def cohort_of(timeline: Timeline, communities: Ints) -> Cohort:
     padded = np.array([np.pad(row, (0, width - len(row)), "edge") for row in edges])
     most = _MOST_COMMUNITIES_WITH_ITEMS if events.n_items > 1 else _MOST_COMMUNITIES
     community = np.minimum(communities, most - 1).astype(np.int32)
-    return Cohort(timeline, origins, step, kind, padded, community)
+    bands = None
+    if entry is not None:
+        waited = (events.time - entry[events.node])[entry[events.node] > LONG_AGO]
+        bands = Bands.of(entry, waited[waited > 0], has_items=events.n_items > 1)
+    return Cohort(timeline, events, origins, step, kind, padded, community, bands)
 
 
 def _origins(timeline: Timeline) -> Floats:

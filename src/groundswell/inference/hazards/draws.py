@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.inference import drift
-from groundswell.inference.hazards.fitted_model import busiest_background, model_of
-from groundswell.inference.hazards.likelihood import HazardFit, Likelihood
+from groundswell.inference.hazards.fitted_model import backgrounds_of, model_of
+from groundswell.inference.hazards.likelihood import FINE, HazardFit, Likelihood
 from groundswell.inference.hazards.likelihood_kernels import log_densities
 from groundswell.inference.hazards.peers import Exposure, PeerKernel, Peers
-from groundswell.inference.hazards.risk import risk_by_node
+from groundswell.inference.hazards.risk import risk_by_spell
 from groundswell.inference.hazards.risk_kernels import time_by_cell
 from groundswell.measure.steps import even_periods
 from groundswell.models.adoption import Adoption
@@ -27,8 +27,7 @@ _MOST_POINTS = 60  # in one period: adoptions with much the same exposure are ta
 
 
 class _Candidate(NamedTuple):
-    kernel: PeerKernel
-    rate: float
+    fit: HazardFit
     log_likelihoods: Floats  # by period and level of the background
 
 
@@ -51,13 +50,13 @@ class ModelDraws:
     ) -> None:
         timeline = likelihood.cohort.timeline
         edges = even_periods(timeline, drift.MOST_PERIODS) - timeline.start
-        self._past = _Past(likelihood, fit, edges)
+        weights = likelihood.open_chances(fit, peers.exposure(fit.kernel))
+        self._past = _Past(likelihood, fit, weights, edges)
         candidates = []
-        for rough in _plausible(tried):
-            exposure = peers.exposure(rough.kernel)
-            candidates += self._past.candidates(
-                likelihood.fit(rough.kernel, exposure, rough), exposure
-            )
+        for kernel in _plausible(fit, tried):
+            exposure = peers.exposure(kernel)
+            polished = likelihood.refit(replace(fit, kernel=kernel), exposure, FINE)
+            candidates += self._past.candidates(polished, exposure)
 
         length = drift.future_period(edges, horizon)
         steps = math.ceil(horizon / length)
@@ -65,30 +64,41 @@ class ModelDraws:
         self._chosen, self._levels = drift.draw_futures(
             tables, steps, count, generator_for(rng, "drift")
         )
-        self._starts = timeline.duration + np.arange(steps) * length
-        self._background = busiest_background(likelihood, fit)
-        self._models = [
-            model_of(likelihood, c.kernel, c.rate, self._background) for c in candidates
-        ]
+        # The past stays, since it tells who is likely to be immune.
+        (self._background,) = backgrounds_of(likelihood, fit, [0])
+        self._steps = steps
+        self._starts = np.append(
+            self._background.starts, timeline.duration + np.arange(steps) * length
+        )
+        self._models = [model_of(likelihood, each.fit, self._background) for each in candidates]
         self._rng = rng
 
     def __getitem__(self, index: int) -> Adoption:
         random = generator_for(self._rng, "standings", index)
-        standings = self._past.draw_standings(len(self._starts), random)
-        rates = self._past.mean * standings * self._levels[index]
+        standings = self._past.draw_standings(self._steps, random)
+        future = self._past.mean * standings * self._levels[index]
+        rates = np.hstack([self._background.rates, future])
         background = replace(self._background, starts=self._starts, rates=rates)
         return replace(self._models[int(self._chosen[index])], background=background)
 
 
-def _plausible(tried: list[HazardFit]) -> list[HazardFit]:
-    ranked = sorted(tried, key=lambda fit: (-fit.score, str(fit.kernel)))
-    return [fit for fit in ranked[:_MOST_KERNELS] if fit.score > ranked[0].score - _PLAUSIBLE]
+def _plausible(fit: HazardFit, tried: list[HazardFit]) -> list[PeerKernel]:
+    """Kernels that fit about as well as that of `fit`, with its weights of the layers."""
+    if fit.immune:  # the others were tried without that share
+        return [fit.kernel]
+    ranked = sorted(tried, key=lambda each: (-each.score, str(each.kernel)))[:_MOST_KERNELS]
+    close = [each.kernel for each in ranked if each.score > ranked[0].score - _PLAUSIBLE]
+    return [replace(kernel, layers=fit.kernel.layers) for kernel in close]
 
 
 class _Past:
     """The log with the background's course over time taken out, to be estimated afresh."""
 
-    def __init__(self, likelihood: Likelihood, fit: HazardFit, edges: Floats) -> None:
+    def __init__(
+        self, likelihood: Likelihood, fit: HazardFit, weights: Floats, edges: Floats
+    ) -> None:
+        """`weights` are the nodes' chances of not being immune."""
+        self._weights = weights
         cohort = likelihood.cohort
         even = replace(cohort, edges=edges[None])
         readiness = likelihood.readiness(fit)
@@ -99,7 +109,8 @@ class _Past:
         self._share = fit.share
         self._lasting = likelihood.values(fit, "community")
         self._local = local[np.searchsorted(cohort.edges[0, 1:-1], middles)]
-        times = time_by_cell(risk_by_node(even), readiness).reshape(self._local.shape) + 1e-100
+        by_spell = (readiness * weights[:, None]).ravel()
+        times = time_by_cell(risk_by_spell(even), by_spell).reshape(self._local.shape) + 1e-100
         self._presence = times / times.sum()
 
         standings = self._local * self._lasting
@@ -107,7 +118,9 @@ class _Past:
         self.mean = ((1 - fit.share) * len(cohort.adopters) + 0.5) / at_risk.sum()
         self._expected = self.mean * at_risk  # by period, at the mean level
         self._periods = even.periods
-        self._backgrounds = self.mean * standings.ravel()[even.cells] * readiness[even.adopters]
+        self._backgrounds = (
+            self.mean * standings.ravel()[even.cells] * readiness.ravel()[even.spells]
+        )
 
     def draw_standings(self, steps: int, random: np.random.Generator) -> Floats:
         """By community and future period: its background against the others'.
@@ -132,7 +145,7 @@ class _Past:
 
     def candidates(self, fit: HazardFit, exposure: Exposure) -> list[_Candidate]:
         """Peer rates around that of `fit`."""
-        total = float(exposure.by_node.sum())
+        total = float(exposure.by_node @ self._weights)
         prompted = self._share * len(exposure.at_adoption) + 0.5
         stderr = min(_WIDEST_RATE_STEP, 1 / math.sqrt(prompted * max(self._share, 0.05)))
         rates = fit.rate * np.exp(_RATE_STEPS * stderr) if total else np.zeros(1)
@@ -147,7 +160,8 @@ class _Past:
                 self._backgrounds[own], exposure.at_adoption[own], rates
             )
         return [
-            _Candidate(fit.kernel, float(x), table) for x, table in zip(rates, tables, strict=True)
+            _Candidate(replace(fit, rate=float(x)), table)
+            for x, table in zip(rates, tables, strict=True)
         ]
 
     def _adopting(self, backgrounds: Floats, peer: Floats, rates: Floats) -> Floats:

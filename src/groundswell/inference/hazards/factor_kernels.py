@@ -11,6 +11,8 @@ from groundswell.runtime.kernel import inline, kernel
 
 # The shapes tried for the gamma priors, with mean 1, that shrink factors where data is thin
 _SHAPES = np.array([0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0])
+_WEAK_SHAPE = 0.5
+_WIDEST_SLOPE = 15.0  # in a level's logarithm, where a number tells adopters from all others
 PSEUDO_COUNT = 0.1  # keeps a period without adoptions from having the rate 0
 
 
@@ -21,6 +23,7 @@ class Prior(IntEnum):
     SHRUNK = 1  # a pull towards 1, as strong as the counts suggest
     SPARSE = 2  # the same, for so many levels that no adoption may vouch for its own
     SLOPE = 3  # a straight line through the logarithms
+    WEAK = 4  # just enough to keep a level without adoptions above 0
 
 
 class Product(NamedTuple):
@@ -75,7 +78,8 @@ def _better_slope(slope: float, scores: Floats, counts: Floats, expected: Floats
         gradient += scores[level] * (counts[level] - mean)
         curvature += scores[level] ** 2 * mean
         widest = max(widest, abs(scores[level]))
-    return slope + min(max(gradient / curvature, -1 / widest), 1 / widest)
+    slope += min(max(gradient / curvature, -1 / widest), 1 / widest)
+    return min(max(slope, -_WIDEST_SLOPE / widest), _WIDEST_SLOPE / widest)
 
 
 @kernel
@@ -102,6 +106,8 @@ def improve(
         tuning = product.tuning[factor]
         if prior == Prior.SLOPE:
             tuning = _better_slope(tuning, product.scores[own], seen[own], expected[own])
+        elif prior == Prior.WEAK:
+            tuning = _WEAK_SHAPE
         elif prior != Prior.FREE and retune:
             tuning = _best_shape(seen[own], expected[own])
         product.tuning[factor] = tuning

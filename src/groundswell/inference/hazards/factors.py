@@ -1,7 +1,7 @@
 """The factors whose product is the background. A new one is one more `Factor` in the list."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from groundswell.inference.hazards.cohort import Cohort
 from groundswell.inference.hazards.factor_kernels import Prior, Product
 from groundswell.runtime.arrays import Floats, Ints, dense_ranks, offsets_of
 
+_MOST_SCORES = 2000  # beyond these, neighbouring numbers share their mean, which is far quicker
 _MOST_DEGREE_CLASSES = 23  # the last holds everyone from 1,024 up
 
 
@@ -38,6 +39,15 @@ def cell_factors(cohort: Cohort) -> list[Factor]:
     ]
 
 
+def spell_factors(cohort: Cohort, of_nodes: Sequence[Factor]) -> list[Factor]:
+    """Those of the nodes and, with entries, one for the time since."""
+    if cohort.bands is None:
+        return list(of_nodes)
+    bands = np.tile(np.arange(cohort.n_bands), cohort.n_nodes)
+    repeated = [replace(each, levels=each.levels.repeat(cohort.n_bands)) for each in of_nodes]
+    return [*repeated, Factor("since entry", bands)]
+
+
 def degree_factor(net: Network) -> Factor:
     """Classes that widen with the degree: 0, 1, 2, 3, 4-5, 6-7, 8-11, ..."""
     classes = np.floor(2 * np.log2(net.in_degrees.clip(0.5))).astype(int) + 2
@@ -46,7 +56,11 @@ def degree_factor(net: Network) -> Factor:
 
 def numeric_factor(name: str, numbers: Floats) -> Factor:
     """Changes the background by the same ratio for each unit of a node's number."""
-    scores, levels = np.unique(numbers - numbers.mean(), return_inverse=True)
+    centred = numbers - numbers.mean()
+    scores, levels = np.unique(centred, return_inverse=True)
+    if len(scores) > _MOST_SCORES:
+        levels = levels * _MOST_SCORES // len(scores)
+        scores = np.bincount(levels, centred) / np.bincount(levels)
     return Factor(name, levels, Prior.SLOPE, scores)
 
 

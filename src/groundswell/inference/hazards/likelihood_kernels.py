@@ -10,6 +10,7 @@ from groundswell.inference.hazards.risk_kernels import RiskTable, hazard_by_prof
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.kernel import inline, kernel
 
+_SMALL = 0.05  # below this, three terms of a series are good to eight digits, and far quicker
 _FEWEST_ROUNDS = 10
 _RETUNING_ROUNDS = 3  # the priors are chosen afresh in the first few rounds
 _RETUNE_EVERY = 8  # and then now and again, since that costs more than a round
@@ -24,7 +25,9 @@ class Adoptions(NamedTuple):
 
 
 class Effort(NamedTuple):
-    tolerance: float  # the change in the peers' share at which the fit stops
+    tolerance: (
+        float  # the fit stops once the peers' share moves by less, and the factors by ten times it
+    )
     most_rounds: int
 
 
@@ -50,7 +53,8 @@ def log_densities(hazards: Floats, step: float) -> Floats:
 @inline
 def _strikes(hazard: float, step: float) -> float:
     """Within a step, a hazard that struck may have done so more than once."""
-    return -hazard * step / math.expm1(-hazard * step) if step else 1.0
+    mean = hazard * step
+    return 1 + mean / 2 + mean * mean / 12 if mean < _SMALL else -mean / math.expm1(-mean)
 
 
 @kernel
@@ -100,9 +104,11 @@ def fit_hazard(
         retune = turn < _RETUNING_ROUNDS or turn % _RETUNE_EVERY == 0
         own_part = improve(cells, in_cell, time_by_cell(table, by_profile), mean_rate, retune)
         by_cell = multiply(cells)
+        before = by_profile
         improve(profiles, in_profile, hazard_by_profile(table, by_cell), mean_rate, retune)
         by_profile = multiply(profiles)
-        if turn + 1 >= _FEWEST_ROUNDS and abs(share - previous) < effort.tolerance:
+        moved = (in_profile * np.abs(by_profile / before - 1)).sum() / max(count, 1)
+        if turn + 1 >= _FEWEST_ROUNDS and max(abs(share - previous), moved / 10) < effort.tolerance:
             break
 
     score = -rate * adoptions.peer_total - (hazard_by_profile(table, by_cell) * by_profile).sum()

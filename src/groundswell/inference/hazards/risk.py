@@ -1,4 +1,4 @@
-"""A cohort's time at risk, in profiles: groups of nodes that have the same background."""
+"""A cohort's time at risk, in profiles: groups of spells that have the same background."""
 
 from collections.abc import Sequence
 
@@ -7,63 +7,68 @@ import numpy as np
 from groundswell.inference.hazards.cohort import Cohort
 from groundswell.inference.hazards.factors import Factor
 from groundswell.inference.hazards.risk_kernels import RiskTable
-from groundswell.runtime.arrays import Flags, Ints, dense_ranks, sum_by
+from groundswell.runtime.arrays import Floats, Ints, dense_ranks, sum_by
 
 
-class Profiles:
-    """Nodes of one community that agree in every factor."""
+def profiles_of(cohort: Cohort, factors: Sequence[Factor]) -> Ints:
+    """By spell. Those of one profile are in one community, and agree in every factor."""
+    profiles = cohort.community.repeat(cohort.n_bands)
+    for factor in factors:
+        profiles = dense_ranks(profiles.astype(np.int64) * factor.n_levels + factor.levels)
+    return profiles
 
-    def __init__(self, cohort: Cohort, factors: Sequence[Factor]) -> None:
+
+def one_of_each(groups: Ints) -> Ints:
+    """The position of a member of each group."""
+    positions = np.zeros(groups.max(initial=-1) + 1, np.int64)
+    positions[groups] = np.arange(len(groups))
+    return positions
+
+
+class Risks:
+    """Makes the tables of one cohort."""
+
+    def __init__(self, cohort: Cohort, profiles: Ints) -> None:
         self._cohort = cohort
-        self.of_node: Ints = cohort.community
-        for factor in factors:
-            self.of_node = dense_ranks(
-                self.of_node.astype(np.int64) * factor.n_levels + factor.levels
-            )
-        self.examples = _last_of_each(self.of_node)  # a node of each profile
-
+        self._profiles = profiles
+        self._community = cohort.community[one_of_each(profiles) // cohort.n_bands]
         corrections = cohort.corrections
-        profiles = self.of_node[corrections.node].astype(np.int64)
-        self._row = dense_ranks(profiles * cohort.n_periods + corrections.period)
-        examples = _last_of_each(self._row)
-        self._row_profile = profiles[examples]
+        self._corrected = corrections.spell // cohort.n_bands
+        own = profiles[corrections.spell].astype(np.int64)
+        self._row = dense_ranks(own * cohort.n_periods + corrections.period)
+        examples = one_of_each(self._row)
+        self._row_profile = own[examples]
         self._row_period = corrections.period[examples]
 
-    def risk_table(self, included: Flags) -> RiskTable:
-        """Of the `included` nodes alone."""
+    def table(self, weights: Floats) -> RiskTable:
+        """With each node counted by its weight."""
         cohort = self._cohort
         corrections = cohort.corrections
-        signs = corrections.sign * included[corrections.node]
+        counted = weights[self._corrected]
         return RiskTable(
             lengths=np.diff(cohort.edges),
             observed=cohort.observed,
             n_communities=cohort.n_communities,
-            community=cohort.community[self.examples],
-            size=sum_by(self.of_node, included),
+            community=self._community,
+            size=sum_by(self._profiles, weights.repeat(cohort.n_bands)),
             profile=self._row_profile,
             period=self._row_period,
-            sign=sum_by(self._row, signs),
-            signed_into=sum_by(self._row, signs * corrections.into),
+            sign=sum_by(self._row, counted * corrections.sign),
+            within=sum_by(self._row, counted * corrections.within),
         )
 
 
-def risk_by_node(cohort: Cohort) -> RiskTable:
-    """With every node as a profile of its own."""
+def risk_by_spell(cohort: Cohort) -> RiskTable:
+    """With every spell as a profile of its own."""
     corrections = cohort.corrections
     return RiskTable(
         lengths=np.diff(cohort.edges),
         observed=cohort.observed,
         n_communities=cohort.n_communities,
-        community=cohort.community,
-        size=np.ones(cohort.n_nodes),
-        profile=corrections.node.astype(np.int64),
+        community=cohort.community.repeat(cohort.n_bands),
+        size=np.ones(cohort.n_nodes * cohort.n_bands),
+        profile=corrections.spell,
         period=corrections.period,
         sign=corrections.sign,
-        signed_into=corrections.sign * corrections.into,
+        within=corrections.within,
     )
-
-
-def _last_of_each(groups: Ints) -> Ints:
-    positions = np.zeros(groups.max(initial=-1) + 1, np.int64)
-    positions[groups] = np.arange(len(groups))
-    return positions

@@ -9,7 +9,7 @@ from groundswell.runtime.kernel import kernel
 
 
 class RiskTable(NamedTuple):
-    """The times at risk of groups of nodes that have the same background: the profiles."""
+    """The times at risk of groups of spells that have the same background: the profiles."""
 
     lengths: Floats  # by kind of item and period
     observed: Floats  # by period: the time at risk of someone who never adopts
@@ -20,7 +20,7 @@ class RiskTable(NamedTuple):
     profile: Ints
     period: Ints
     sign: Floats
-    signed_into: Floats
+    within: Floats
 
 
 @kernel
@@ -31,7 +31,7 @@ def time_by_cell(table: RiskTable, weights: Floats) -> Floats:
     ending = np.zeros((len(table.observed), width))
     for at, profile in enumerate(table.profile):
         community = table.community[profile]
-        times[table.period[at], community] += table.signed_into[at] * weights[profile]
+        times[table.period[at], community] += table.within[at] * weights[profile]
         ending[table.period[at], community] += table.sign[at] * weights[profile]
     everyone = np.zeros(width)
     for profile, community in enumerate(table.community):
@@ -69,5 +69,5 @@ def hazard_by_profile(table: RiskTable, rates: Floats) -> Floats:
     hazards = table.size * throughout[table.community]
     for at, profile in enumerate(table.profile):
         cell = table.period[at] * width + table.community[profile]
-        hazards[profile] += table.sign[at] * before[cell] + table.signed_into[at] * rates[cell]
+        hazards[profile] += table.sign[at] * before[cell] + table.within[at] * rates[cell]
     return np.maximum(hazards, 0.0)

@@ -1,12 +1,13 @@
 """Scoring a fit on people whom it has not seen."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.inference.hazards.likelihood import HazardFit, Likelihood
+from groundswell.inference.hazards.likelihood import FINE, HazardFit, Likelihood
 from groundswell.inference.hazards.peers import Peers
 from groundswell.results.estimates import Estimate, student
 from groundswell.runtime.arrays import Floats, Ints
@@ -16,17 +17,24 @@ _FOLDS = 10
 _FOLDS_IF_LARGE = 5  # with many adoptions, a fit to four fifths is as good
 _LARGE_FROM = 50_000
 _TUNING_GAIN = 2.0  # in log-likelihood: what a value gains by being tuned on everyone
+_CLEAR = 2.0  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
     fit: HazardFit  # to everyone
-    scores: Floats  # by node: its log-likelihood under a fit to the other folds
-    share: Estimate
+    partial: list[HazardFit]  # each without one fold
+    scores: Floats  # by node: its log-likelihood under the fit without its fold
 
     @property
     def merit(self) -> float:
-        return float(self.scores.sum()) - _TUNING_GAIN * self.fit.kernel.n_tuned
+        tuned = self.fit.kernel.n_tuned + bool(self.fit.immune) + len(self.fit.kernel.layers) / 2
+        return float(self.scores.sum()) - _TUNING_GAIN * tuned
+
+    def jackknife(self, quantity: Callable[[HazardFit], float]) -> Estimate:
+        freedom = len(self.partial) - 1
+        spread = float(np.std([quantity(fit) for fit in self.partial]))
+        return student(quantity(self.fit), spread * math.sqrt(freedom), freedom)
 
 
 class Gain(NamedTuple):
@@ -34,6 +42,9 @@ class Gain(NamedTuple):
 
     value: float
     stderr: float
+
+    def is_clear(self, at_least: float = 1.0) -> bool:
+        return self.value > max(_CLEAR * self.stderr, at_least)
 
 
 def gain(one: CrossValidation, other: CrossValidation) -> Gain:
@@ -51,17 +62,14 @@ def draw_folds(likelihood: Likelihood, rng: int) -> Ints:
 def cross_validate(
     likelihood: Likelihood, peers: Peers, rough: HazardFit, folds: Ints
 ) -> CrossValidation:
-    """The fits that leave out each fold also give a jackknife interval for the share."""
     exposure = peers.exposure(rough.kernel)
-    full = likelihood.fit(rough.kernel, exposure, rough)
+    full = likelihood.refit(rough, exposure, FINE)
+    weights = likelihood.open_chances(full, exposure)
     scores = np.zeros(len(folds))
-    shares = []
+    partial = []
     for fold in range(folds.max() + 1):
-        others = likelihood.sample(folds != fold)
-        fit = likelihood.fit(rough.kernel, exposure, full, sample=others)
-        scores += likelihood.scores(fit, exposure, folds == fold)
-        shares.append(fit.share)
-    freedom = len(shares) - 1
-    share = student(full.share, float(np.std(shares)) * math.sqrt(freedom), freedom)
-    within_bounds = Estimate(share.value, max(share.low, 0), min(share.high, 1))
-    return CrossValidation(full, scores, within_bounds)
+        others = likelihood.sample(weights * (folds != fold))
+        fit = likelihood.fit(full.kernel, exposure, full, sample=others)
+        partial.append(replace(fit, immune=full.immune))
+        scores += likelihood.scores(partial[-1], exposure, folds == fold)
+    return CrossValidation(full, partial, scores)

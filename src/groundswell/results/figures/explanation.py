@@ -13,6 +13,18 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+def placebos(ax: Axes | None, frame: pl.DataFrame) -> Axes:
+    ax = style.begin(ax, "Times shuffled among adopters of", "Gain of the peer term")
+    ax.axhline(frame["gain"][0], color=style.ORANGE, linewidth=1.8, label="The real log")
+    shuffled = frame.slice(1)
+    style.intervals(ax, range(shuffled.height), shuffled, "gain", "Placebos, with their range")
+    ax.set_xticks(range(shuffled.height), shuffled["log"].to_list())
+    ax.set_xlim(-0.5, shuffled.height - 0.5)
+    ax.update_datalim([(0, 0)])
+    ax.autoscale(axis="y")
+    return style.finish(ax, from_zero=False, legend="above")
+
+
 def gains(ax: Axes | None, frame: pl.DataFrame, verdict: str) -> Axes:
     """How much better each peer term predicts held-out people than none does."""
     ax = style.begin(ax, "Peer mechanism", "Gain in held-out log-likelihood")

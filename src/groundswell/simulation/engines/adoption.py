@@ -1,27 +1,53 @@
 """The engine of the `Adoption` model."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from groundswell.data.network import Network
 from groundswell.models.adoption import Adoption, response_of
+from groundswell.models.background import Background
+from groundswell.models.course_kernels import course_of
+from groundswell.models.layer_rates import rates_by_arc
 from groundswell.runtime.arrays import Floats
-from groundswell.simulation.engines.adoption_kernels import Adopters, Hazards, adopt, adopt_many
+from groundswell.simulation.engines.adoption_kernels import (
+    Adopters,
+    Hazards,
+    adopt,
+    adopt_many,
+    draw_immune,
+    withstood,
+)
+from groundswell.simulation.engines.background_kernels import Unprompted
 from groundswell.simulation.engines.base import Effort, Engine, Tally
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.state import State
 from groundswell.simulation.trace import Trace
 
 _ROUNDING = 1e-12  # a last step must count, whatever its rounding
+_IMMUNE = "immune"  # in a state's memory
+_NOTHING = np.empty(0)
 
 
-def _accumulated(starts: Floats, rates: Floats, until: float) -> tuple[Floats, Floats]:
-    """The edges of the periods between 0 and `until`, and each group's hazard up to each edge."""
-    end = until if until < math.inf else starts[-1]
-    edges = np.append(starts, end).clip(0, until)
-    totals = np.cumsum(rates * np.diff(edges), axis=1)
-    return edges, np.hstack([np.zeros((len(rates), 1)), totals])
+def _stretch(
+    background: Background, net: Network, origin: float, begin: float, end: float
+) -> Unprompted:
+    """From `begin` to `end`, on a clock whose 0 lies at the model's time `origin`."""
+    starts = background.starts - origin
+    edges = np.append(starts, end if end < math.inf else starts[-1]).clip(begin, end)
+    totals = np.cumsum(background.rates * np.diff(edges), axis=1)
+    entries = background.entries
+    return Unprompted(
+        group=background.groups_on(net),
+        factor=background.factors_on(net),
+        edges=edges,
+        cumulative=np.hstack([np.zeros((len(totals), 1)), totals]),
+        entry=_NOTHING if entries is None else entries.times.numbers(net) - origin,
+        waits=_NOTHING if entries is None else np.append(entries.waits, np.inf),
+        by_band=_NOTHING if entries is None else entries.factors,
+    )
 
 
 class AdoptionEngine(Engine):
@@ -39,35 +65,47 @@ class AdoptionEngine(Engine):
 
         starters = setup.start.by_time
         self._adopters = Adopters(starters.node, starters.since - origin)
-        response = response_of(net, model.mechanism, model.threshold)
-        background = model.unprompted
-        edges, cumulative = _accumulated(background.starts - origin, background.rates, until)
+        response = response_of(net, model.mechanism, model.threshold, model.count)
+        rate = model.rate
         self._hazards = Hazards(
             offsets=net.arcs.offsets,
             heads=net.arcs.heads,
-            peer=model.rate * response.weights,
+            peer=response.weights * (1 if isinstance(rate, Mapping) else rate),
+            by_arc=rates_by_arc(net, rate) if isinstance(rate, Mapping) else _NOTHING,
             tipping=response.tipping,
-            fade=float(model.fade or math.inf),
+            course=course_of(model.delay or model.fade, model.delay_shape if model.delay else 1),
             step=self._step,
-            group=background.groups_on(net),
-            factor=background.factors_on(net),
-            edges=edges,
-            cumulative=cumulative,
+            background=_stretch(model.unprompted, net, origin, 0.0, until),
+            immune=_NOTHING,
             until=until * (1 + _ROUNDING),
             places=setup.node_places,
             n_places=setup.n_places,
         )
+        if model.immune:
+            self._hazards = self._hazards._replace(immune=self._chances_of_immunity(model, origin))
+
+    def _chances_of_immunity(self, model: Adoption, origin: float) -> Floats:
+        """What earlier runs drew. Of anyone else, it is likelier the more they have withstood."""
+        past = _stretch(model.unprompted, self.setup.net, origin, -origin, 0.0)
+        lived = withstood(self._hazards._replace(background=past), self._adopters)
+        chances = model.immune / (model.immune + (1 - model.immune) * np.exp(-lived))
+        known = self.setup.start.memory.get(_IMMUNE, chances)
+        return np.where(np.isnan(known), chances, known)
 
     def trace(self, key: np.uint64, run: int) -> Trace:
         nodes, times, parents = adopt(self._hazards, self._adopters, key, run)
         return Trace.of_adoptions(nodes, (times - self._lag).clip(0, self.setup.until), parents)
 
     def state_after(self, trace: Trace, length: float, key: np.uint64) -> State:
+        state = super().state_after(trace, length, key)
+        if len(self._hazards.immune):
+            drawn = draw_immune(self._hazards, key, 0).astype(float)
+            state = replace(state, memory={**state.memory, _IMMUNE: drawn})
         lag = 0.0
         if self._step:
             steps = (self._lag + length) / self._step
             lag = max(steps - math.floor(steps * (1 + _ROUNDING)), 0) * self._step
-        return replace(super().state_after(trace, length, key), lag=lag)
+        return replace(state, lag=lag)
 
     def tally(self, key: np.uint64, first: int, count: int) -> Tally:
         if self.setup.times is not None:

@@ -1,28 +1,28 @@
 """Adoption by competing hazards: each source proposes a time for a node, and the earliest wins."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Floats, Ints, signed
-from groundswell.runtime.draw_kernels import draw, exponential, place_of
+from groundswell.models.course_kernels import Course, age_at, integral
+from groundswell.runtime.arrays import Bits, Flags, Floats, Ints, signed
+from groundswell.runtime.draw_kernels import draw, exponential, place_of, uniform
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch_heads
 from groundswell.runtime.queue_kernels import SPARE, Queue, pop, push
+from groundswell.simulation.engines.background_kernels import Unprompted, time_of, whole_hazard
 
 
 class Hazards(NamedTuple):
     offsets: Ints
     heads: Ints
     peer: Floats  # by node: the rate that one exposure adds
+    by_arc: Floats  # a factor on that, or empty
     tipping: Ints  # by node: the one exposure that counts, or 0 if all do
-    fade: float  # infinite for none
+    course: Course
     step: float  # 0 for none
-    group: Ints
-    factor: Floats
-    edges: Floats  # of the background's periods, from 0 to the end of the run
-    cumulative: Floats  # by group and edge: the background hazard up to there
+    background: Unprompted  # from 0 to the end of the run
+    immune: Floats  # by node: the chance that it never adopts; or empty
     until: float
     places: Ints  # what the nodes' draws are keyed by
     n_places: int
@@ -36,27 +36,51 @@ class Adopters(NamedTuple):
 
 
 @inline
-def _peer_time(hazards: Hazards, rate: float, since: float, budget: float) -> float:
-    """When an exposure that began at `since`, perhaps before 0, has added up to `budget`."""
-    begin = max(since, 0.0)
-    fade = hazards.fade
-    if fade == np.inf:
-        return begin + budget / rate
-    unfaded = math.exp(since / fade) if since < 0 else 1.0
-    left = rate * fade * unfaded
-    if budget >= left:
-        return np.inf
-    return begin - fade * math.log1p(-budget / left)
+def _entry(hazards: Hazards, node: int) -> float:
+    entry = hazards.background.entry
+    return float(entry[node]) if len(entry) else -np.inf
 
 
 @inline
-def _background_time(hazards: Hazards, node: int, budget: float) -> float:
-    row = hazards.cumulative[hazards.group[node]]
-    edges = hazards.edges
-    wanted = budget / hazards.factor[node]
-    at = min(np.searchsorted(row, wanted), len(row) - 1)
-    part = (wanted - row[at - 1]) / (row[at] - row[at - 1])
-    return float(edges[at - 1] + part * (edges[at] - edges[at - 1]))
+def _along(hazards: Hazards, arc: int) -> float:
+    """The rate that an exposure along an arc adds."""
+    factor = hazards.by_arc[arc] if len(hazards.by_arc) else 1.0
+    return float(factor * hazards.peer[hazards.heads[arc]])
+
+
+@inline
+def _peer_time(hazards: Hazards, node: int, since: float, amount: float) -> float:
+    """When the strength of an exposure that began at `since`, perhaps before 0, adds up so far."""
+    begin = max(since, 0.0, _entry(hazards, node))
+    return max(since + age_at(hazards.course, begin - since, amount), begin)
+
+
+@kernel
+def withstood(hazards: Hazards, adopters: Adopters) -> Floats:
+    """By node: the hazard up to time 0, if that is where the background ends."""
+    n = len(hazards.peer)
+    lived = np.array([whole_hazard(hazards.background, node) for node in range(n)])
+    exposures = np.zeros(n, np.int32)
+    for at, source in enumerate(adopters.node):
+        since = adopters.since[at]
+        for arc in range(hazards.offsets[source], hazards.offsets[source + 1]):
+            node = hazards.heads[arc]
+            exposures[node] += 1
+            if not hazards.tipping[node] or hazards.tipping[node] == exposures[node]:
+                begin = max(hazards.background.edges[0], _entry(hazards, node))
+                lived[node] += _along(hazards, arc) * integral(
+                    hazards.course, begin - since, -since
+                )
+    return lived
+
+
+@kernel
+def draw_immune(hazards: Hazards, key: Bits, run: int) -> Flags:
+    stream = draw(draw(key, 2 * run), -1)
+    is_immune = np.empty(len(hazards.immune), np.bool_)
+    for node, chance in enumerate(hazards.immune):
+        is_immune[node] = uniform(stream, place_of(hazards.places, node)) < chance
+    return is_immune
 
 
 @inline
@@ -74,9 +98,8 @@ def _propose_unprompted(
     waiting = 0
     for node in range(len(best)):
         budget = budgets[place_of(hazards.places, node)]
-        whole = hazards.cumulative[hazards.group[node], -1] * hazards.factor[node]
-        if best[node] > 0 and budget < whole:
-            best[node] = _on_step(_background_time(hazards, node, budget), hazards.step)
+        if best[node] > 0 and budget < whole_hazard(hazards.background, node):
+            best[node] = _on_step(time_of(hazards.background, node, budget), hazards.step)
             if best[node] <= hazards.until:
                 waiting = push(queue, waiting, best[node], node)
     return waiting
@@ -93,13 +116,16 @@ def adopt(hazards: Hazards, adopters: Adopters, key: Bits, run: int) -> tuple[In
     n = len(hazards.peer)
     best = np.full(n, np.inf)
     best[adopters.node] = -np.inf
+    for node, is_immune in enumerate(draw_immune(hazards, key, run)):
+        if is_immune:  # as if it had adopted long ago, and told nobody
+            best[node] = -np.inf
     parent = np.full(n, -1, np.int32)
     exposures = np.zeros(n, np.int32)
     order = np.empty(n, np.int32)
     room = n + len(heads) + SPARE
     queue = Queue(np.empty(room), np.empty(room, np.int32))
     waiting = 0
-    if hazards.cumulative[:, -1].any():
+    if hazards.background.cumulative[:, -1].any():
         budgets = np.empty(hazards.n_places)
         waiting = _propose_unprompted(hazards, draw(key, 2 * run), budgets, best, queue)
 
@@ -132,7 +158,7 @@ def adopt(hazards: Hazards, adopters: Adopters, key: Bits, run: int) -> tuple[In
                 if exposures[other] != hazards.tipping[other]:
                     continue
             budget = exponential(arc_key, first_draw + place_of(hazards.places, other))
-            time = _peer_time(hazards, hazards.peer[other], now, budget)
+            time = _peer_time(hazards, other, now, budget / _along(hazards, arc))
             time = max(_on_step(time, hazards.step), next_step)
             if time < best[other] and time <= hazards.until:
                 best[other] = time

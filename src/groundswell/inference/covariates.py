@@ -1,0 +1,142 @@
+"""What the user knows about each person, as factors of the background."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from groundswell.data.network import Network
+from groundswell.data.timeline import Timeline
+from groundswell.errors import InputError, listing
+from groundswell.hints import Frame, PerNode
+from groundswell.inference.hazards.factor_kernels import Prior
+from groundswell.inference.hazards.factors import Factor, numeric_factor
+from groundswell.models.background import LONG_AGO
+from groundswell.models.node_values import NodeValues
+from groundswell.runtime.arrays import Floats, Ints
+from groundswell.tables.frames import as_list, as_table, is_frame
+from groundswell.tables.roles.nodes import node_attributes
+
+_MOST_CATEGORIES = 100
+_MISSING = "(missing)"
+
+
+class Term(NamedTuple):
+    """One row of the table of coefficients."""
+
+    name: str
+    factor: Factor
+    level: int | None = None  # set against level 0; None for a slope
+
+
+class Covariates(NamedTuple):
+    factors: list[Factor]
+    terms: list[Term]
+    gaps: dict[str, int]  # by column: how many people have no value
+
+
+def groups_by_node(groups: PerNode | None, net: Network, timeline: Timeline) -> Ints | None:
+    """Everyone in the network needs a group. Those who are only in the log share one."""
+    if groups is None:
+        return None
+    values = NodeValues.of(groups, "groups", "group", "community")
+    values.require_all(net.labels)
+    ranks = values.aligned(timeline.net.labels).rank("dense").fill_null(0)
+    return ranks.to_numpy().astype(np.int32)
+
+
+def entry_by_node(entry: PerNode | None, timeline: Timeline) -> Floats | None:
+    """On the log's clock. Whoever has no entry was always there."""
+    if entry is None:
+        return None
+    given = NodeValues.of(entry, "entry", "entry", "time", gaps_allowed=True)
+    times = _aligned(given, timeline.net)
+    entries = np.full(len(times), LONG_AGO)
+    entries[times.is_not_null().to_numpy()] = timeline.clock.read(times.drop_nulls(), "entry")
+    return entries
+
+
+def _aligned(given: NodeValues, net: Network) -> pl.Series:
+    values = given.aligned(net.labels)
+    if not values.count():
+        raise InputError(
+            f"{given.name} has no value for anyone in the network. It has the ids "
+            f"{listing(given.ids, 3)}, and the network {listing(net.nodes, 3)}."
+        )
+    return values
+
+
+def covariates_of(given: Frame | Sequence[str] | None, net: Network) -> Covariates:
+    found = Covariates([], [], {})
+    for name, values in _columns(given, net).items():
+        if values.null_count():
+            found.gaps[name] = values.null_count()
+        if values.n_unique() < 2:
+            raise InputError(f"The covariate {name!r} is the same for everyone. Leave it out.")
+        if values.dtype.is_numeric() or values.dtype == pl.Boolean:
+            terms = _numeric_terms(name, values.cast(pl.Float64))
+        elif values.dtype == pl.String:
+            terms = _categorical_terms(name, values)
+        else:
+            raise InputError(
+                f"The covariate {name!r} must hold numbers or categories, not {values.dtype}. "
+                "If it is when people joined, give it as entry= (--entry)."
+            )
+        found.terms.extend(terms)
+        found.factors.extend(dict.fromkeys(term.factor for term in terms))
+    return found
+
+
+def _columns(given: Frame | Sequence[str] | None, net: Network) -> dict[str, pl.Series]:
+    """In the order of the nodes."""
+    if given is None:
+        return {}
+    if not is_frame(given) and not isinstance(given, dict):
+        known = net.attributes.columns[1:]
+        unknown = [name for name in as_list(given) if name not in known]
+        if unknown:
+            raise InputError(
+                f"covariates must be a frame with a node column, or name attributes of the "
+                f"network's nodes. It has no {listing(unknown)}, only: {listing(known) or 'none'}."
+            )
+        return {name: net.attributes[name] for name in as_list(given)}
+    people = node_attributes(as_table(given, "covariates"))  # type: ignore[arg-type]
+    if people.width < 2:
+        raise InputError("covariates needs a column besides that of the nodes.")
+    columns = {}
+    for name in people.columns[1:]:
+        pairs = people.select("node", value=pl.nth(people.get_column_index(name)))
+        values = NodeValues.of(pairs, f"The covariate {name!r}", gaps_allowed=True)
+        columns[name] = _aligned(values, net)
+    return columns
+
+
+def _numeric_terms(name: str, values: pl.Series) -> list[Term]:
+    """People with a gap get the mean, and a factor of their own."""
+    if values.is_infinite().any():
+        raise InputError(f"The covariate {name!r} must be finite. Leave unknown values blank.")
+    terms = []
+    if values.drop_nulls().n_unique() > 1:
+        numbers = values.fill_null(strategy="mean").to_numpy()
+        terms.append(Term(name, numeric_factor(f"slope of {name}", numbers)))
+    if values.null_count():
+        levels = values.is_null().to_numpy().astype(np.int32)
+        terms.append(Term(f"{name}={_MISSING}", Factor(f"gap in {name}", levels, Prior.WEAK), 1))
+    return terms
+
+
+def _categorical_terms(name: str, values: pl.Series) -> list[Term]:
+    """Each category is set against the commonest."""
+    counts = values.drop_nulls().alias("value").value_counts()
+    ranked = counts.sort("count", "value", descending=[True, False])["value"]
+    if len(ranked) > _MOST_CATEGORIES:
+        raise InputError(
+            f"The covariate {name!r} has {len(ranked):,} categories, such as {listing(ranked, 3)}, "
+            f"and the limit is {_MOST_CATEGORIES}. If they are communities, give them as groups=."
+        )
+    values = values.fill_null(_MISSING)
+    categories = list(dict.fromkeys([ranked[0], *values.unique().sort()]))
+    levels = values.cast(pl.Enum(categories)).to_physical().to_numpy().astype(np.int32)
+    factor = Factor(f"category of {name}", levels, Prior.WEAK)
+    return [Term(f"{name}={each}", factor, level) for level, each in enumerate(categories) if level]

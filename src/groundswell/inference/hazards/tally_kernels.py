@@ -1,0 +1,50 @@
+"""Adoptions and time at risk, by how people stood towards their neighbours."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from groundswell.inference.hazards.peer_kernels import Exposed, at_risk
+from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.kernel import inline, kernel
+
+ADOPTIONS, TIME = range(2)
+
+
+class Tallies(NamedTuple):
+    """Each has the two rows above, and covers only those who have been exposed."""
+
+    by_number: Floats  # of active neighbours, from 1
+    by_share: Floats  # of neighbours who are active, in equal steps
+    by_age: Floats  # of the latest exposure
+
+
+@inline
+def _add(tally: Floats, column: int, adoptions: float, time: float) -> None:
+    column = min(column, tally.shape[1] - 1)
+    tally[ADOPTIONS, column] += adoptions
+    tally[TIME, column] += time
+
+
+@kernel
+def tally_exposed(exposed: Exposed, degrees: Ints, ages: Floats, tallies: Tallies) -> None:
+    """`ages` are the edges of the columns of `by_age`."""
+    n_shares = tallies.by_share.shape[1]
+    for item in range(len(exposed.origins)):
+        for record in range(exposed.by_item[item], exposed.by_item[item + 1]):
+            begin, stop = at_risk(exposed, item, record)
+            first = exposed.starts[record]
+            last = exposed.starts[record + 1]
+            for at in range(first, last if stop > begin else first):
+                since = exposed.since[at]
+                young = max(begin - since, 0.0)
+                old = (exposed.since[at + 1] if at + 1 < last else stop) - since
+                adopts = 1.0 * ((at + 1 == last) & (exposed.activation[record] >= 0))
+                time = max(old - young, 0.0)
+                share = n_shares * (at + 1 - first) / degrees[exposed.node[record]]
+                _add(tallies.by_number, at - first, adopts, time)
+                _add(tallies.by_share, int(np.ceil(share - 1e-9)) - 1, adopts, time)
+                for column in range(len(ages) - 1):
+                    within = min(old, ages[column + 1]) - max(young, ages[column])
+                    is_last = ages[column] < old <= ages[column + 1]
+                    _add(tallies.by_age, column, adopts * is_last, max(within, 0.0))

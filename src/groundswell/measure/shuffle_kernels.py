@@ -1,0 +1,17 @@
+"""Shuffling within classes."""
+
+from groundswell.runtime.arrays import Bits, Ints
+from groundswell.runtime.draw_kernels import below, draw
+from groundswell.runtime.kernel import kernel
+
+
+@kernel
+def shuffle_within(values: Ints, edges: Ints, key: Bits, index: int) -> Ints:
+    """A copy, in which each run of values between two `edges` is in random order."""
+    shuffled = values.copy()
+    stream = draw(key, index)
+    for run in range(len(edges) - 1):
+        for at in range(edges[run] + 1, edges[run + 1]):
+            other = edges[run] + below(stream, at, at - edges[run] + 1)
+            shuffled[at], shuffled[other] = shuffled[other], shuffled[at]
+    return shuffled
