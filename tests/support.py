@@ -35,7 +35,7 @@ def real_study(name, **options):
     files = {"sydney-siege": ("follows.csv", "posts.csv"), "ciao": ("trust.csv", "ratings.csv.gz")}
     edges, events = files.get(name, ("edges.csv", "adoptions.csv"))
     net = gs.read_network(real(name) / edges, direction="follows")
-    return net, gs.read_events(real(name) / events, **options)
+    return net, gs.read_events(real(name) / events, **{"item": False} | options)
 
 
 def higgs(**options):
@@ -109,3 +109,13 @@ def agrees(shares, probabilities, runs, sigmas=4.5):
 
 def size_law(many):
     return np.bincount(many.sizes, minlength=many.frame.height + 1) / many.runs
+
+
+def written(content, name="data"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def edges_of(net):
+    """The pairs as text, in order."""
+    return sorted((str(source), str(target)) for source, target, *_ in net.edges().rows())

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import networkx as nx
@@ -108,3 +109,102 @@ def test_a_mix_of_arcs_and_edges(text):
 def test_faults_are_named(text, cause):
     with pytest.raises(gs.InputError, match=cause):
         read(text)
+
+
+GEXF = '<gexf xmlns="http://www.gexf.net/1.2draft"><graph defaultedgetype="{}">{}</graph></gexf>'
+GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{}</graphml>'
+PAJEK_PATH = '*Vertices 3\n1 "1"\n2 "2"\n3 "3"\n*Edges\n1 2 0.5\n2 3 2\n'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"*Partition p.clu\n*Vertices 3\n1\n1\n2\n*Network a.net\n{PAJEK_PATH}\n*Vector v\n"
+        "*Vertices 3\n.5\n1\n2\n",
+        "graph [ node [ id 1 ] node [ id 2 ] node [ id 3 ] edge [ source 1 target 2 value 5e-1 ] "
+        "edge [ source 2 target 3 value 2 ] ]",
+        GRAPHML.format(
+            '<key id="w" for="edge" attr.name="weight" attr.type="double"><default>2</default>'
+            "</key>"
+            '<graph edgedefault="undirected"><node id="1"><graph edgedefault="undirected">'
+            '<node id="2"/>'
+            '<node id="3"/><edge source="2" target="3"/></graph></node>'
+            '<edge source="1" target="2"><data key="w">0.5</data></edge></graph>'
+        ),
+        GEXF.format(
+            "directed",
+            '<edges><edge source="1" target="2" weight=".5" type="mutual"/>'
+            '<edge source="2" target="3" weight="2" type="undirected"/></edges>',
+        ),
+        "nodedef>name VARCHAR,note VARCHAR\n1,'a, b'\n2,\"c, d\"\n3,\n"
+        "edgedef>node1 VARCHAR,node2 VARCHAR,weight DOUBLE,directed BOOLEAN\n1,2,0.5,false\n"
+        "'2','3',2,false\n",
+        '{"directed": false, "nodes": [{"name": 1}, {"name": 2}, {"name": 3}],\n'
+        '"links": [{"source": 0, "target": 1, "value": 0.5}, '
+        '{"source": 1, "target": 2, "value": 2}]}',
+        "% sym signed\n1 2 0.5\n2 3 2\n",
+    ],
+)
+def test_graph_files_as_their_programs_write_them(text):
+    net = read(text, direction="influences")
+    assert (net.edges().rows(), net.directed, net.n_nodes) == (WEIGHTED, False, 3)
+
+
+@pytest.mark.parametrize("edges", ["links", "edges"])
+def test_node_link_json_from_networkx(edges):
+    graph = nx.DiGraph([("a", "b"), ("b", "c")])
+    graph.add_node("z", age=7)
+    net = read(
+        json.dumps(nx.node_link_data(graph, edges=edges), indent=1),
+        direction="influences",
+        keep="age",
+    )
+    assert nx.utils.graphs_equal(net.to_networkx(), graph)
+
+
+def test_a_project_of_several_networks_and_relations():
+    text = f"*Network one\n{PAJEK_PATH}*Network two\n*Vertices 2\n"
+    text += '*Arcs :1 "likes"\n1 2\n*Arcs :2 "asks"\n2 1\n'
+    with pytest.raises(gs.InputError, match=r"'one', 'two'.*sheet="):
+        read(text)
+    assert read(text, sheet="two", direction="influences").edges().rows() == [
+        (1, 2, "likes"),
+        (2, 1, "asks"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GEXF.format("undirected", '<edges><edge source="1" target="2" start="1" end="5"/></edges>'),
+        GEXF.format(
+            "undirected",
+            '<edges><edge source="1" target="2"><spells><spell start="1"/></spells></edge></edges>',
+        ),
+        "*Vertices 2\n*Edges\n1 2 [1-5]\n",
+        "% sym dynamic\n1 2 1 100\n1 2 -1 200\n",
+    ],
+)
+def test_edges_that_come_and_go_are_asked_about(text):
+    with pytest.raises(gs.InputError, match=r"dynamic.*shape='edges'"):
+        read(text)
+    assert read(text, shape="edges").edges().rows() == [(1, 2)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "% bip unweighted\n1 1\n2 1\n3 2\n",
+        "%%MatrixMarket matrix coordinate pattern general\n3 2 3\n1 1\n2 1\n3 2\n",
+    ],
+)
+def test_two_sides_with_the_same_ids(text):
+    with pytest.raises(gs.InputError, match=r"bipartite.*project=True"):
+        read(text, direction="undirected")
+    net = read(text, project=True)
+    assert (net.edges().rows(), net.n_nodes) == ([(1, 2, 1)], 3)
+
+
+def test_a_skew_symmetric_matrix():
+    text = "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 3\n"
+    assert read(text, direction="influences").edges().rows() == [(1, 2, -3), (2, 1, 3)]

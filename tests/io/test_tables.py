@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 import groundswell as gs
-from groundswell.tables import source
+from groundswell.io import file as source
 
 EDGES = "source,target,weight\nZoë,José,0.5\nJosé,007,0.25\nMüller,Zoë,1.5\n007,7,2.0\n"
 POSTS = "user,time\nZoë,1.5\nJosé,2.25\n007,3.0\nMüller,4.5\n"
@@ -121,7 +121,6 @@ def test_standard_input(monkeypatch):
         ("1,2\n#2,3\n3,4\n", [(1, 2), (3, 4)]),
         ("Ann Lee,Bo Ek\nBo Ek,Cy Do\n", [("Ann Lee", "Bo Ek"), ("Bo Ek", "Cy Do")]),
         (",a,b\n0,5,6\n1,6,7\n", [(5, 6), (6, 7)]),
-        ("source,target\nNA,null\n", [("NA", "null")]),
         ('source,target\n5" nail,x\nx,y\n', [('5" nail', "x"), ("x", "y")]),
         ("source,target\n#a,#b\n#b,#c\n", [("#a", "#b"), ("#b", "#c")]),
     ],
@@ -175,7 +174,7 @@ def test_parents_written_by_pandas_and_r(blank):
         ("source,from,to\na,b,c\n", "'source', 'from'"),
         (gzip.compress(EDGES.encode() * 99)[:-20], "truncated"),
         (b"PAR1 and no more", "Parquet"),
-        (b"PK\x03\x04 and no more", "workbook"),
+        (b"PK\x03\x04 and no more", "damaged"),
     ],
 )
 def test_faults_are_named(content, cause):
@@ -223,16 +222,14 @@ def test_arbitrary_bytes_give_a_result_or_an_input_error(seed):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "adjacency matrix"),
-        ("1 2 3 4\n2 3 5\n3 4\n4 1\n5 1\n", "adjacency list|cells"),
         ("a -> b\nb -> c\nc -> a\n", "source="),
-        ("year,u,v\n2020,a,b\n2021,b,c\n2021,c,a\n", "source="),
+        ("date,u,v,w\n1,a,x,1\n2,b,y,2\n", "source="),
         ("0,1\n10,20\n20,30\n30,10\n", "header="),
         ("source,target\n1,2\n2,3.0\n3,4\n", "line 3.*decimal point"),
         ("source,target\na,b # note\nb,c\n", "line 2.*comment"),
         ("source;target;weight\na;b;950\nb;c;1.200\n", "thousands"),
         ("source,target\na,b\nb,c\nTotal,2\n", "line 4.*total"),
-        ('[{"source": 1, "target": 2}]', "JSON Lines"),
+        ("[[1, 2], [2, 3]]", "line 1.*no kind that is known"),
     ],
 )
 def test_what_only_looks_like_an_edge_list(text, cause):

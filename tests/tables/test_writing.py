@@ -47,14 +47,13 @@ def test_logs_read_back_the_same(suffix):
         [(name, times[i % 3], i % 2, AWKWARD[i - 1]) for i, name in enumerate(AWKWARD)],
         "item",
         "parent",
+        blank=[],
     )
     log.save(f"log{suffix}")
     assert gs.read_events(f"log{suffix}").frame.equals(log.frame)
 
 
 def test_a_write_says_what_the_format_loses():
-    with pytest.warns(gs.DataWarning, match="numbers"):
-        network([("1", "2")]).save("net.csv")
     with pytest.warns(gs.DataWarning, match="end=9"):
         events([("a", 1)], end=9).save("log.csv")
 

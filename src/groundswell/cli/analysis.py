@@ -4,7 +4,6 @@ import os
 import shlex
 import sys
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,6 +23,7 @@ from groundswell.cli.outputs import (
 from groundswell.cli.typed import node_values
 from groundswell.errors import InputError
 from groundswell.runtime.streams import settle_rng
+from groundswell.tables.guard import refuse_inputs
 
 _FLAGS_OF_FILES = (
     "--network",
@@ -88,6 +88,8 @@ def report(
     given: dict[str, Any] = {"window": window, "groups": node_values(groups), "title": title}
     with replace(compute, rng=rng).options() as options:
         page = gs.report(net, log, command=_command(rng, compute), **given, **options)
+    refuse_inputs(Path(tables, f"{name}.csv") for name in page.tables if tables is not None)
+    refuse_inputs(Path(figures, f"{name}.pdf") for name in page.figures if figures is not None)
     if tables is not None:
         page.save_tables(tables)
     if figures is not None:
@@ -100,8 +102,10 @@ def report(
 def _command(rng: int, compute: Compute) -> str:
     """The command as typed, fit to forward: its files by name alone, and its cluster left out."""
     words = ["groundswell"]
-    for before, word in pairwise(sys.argv):
-        flag, equals, value = word.partition("=") if word.startswith("--") else (before, "", word)
+    flag = ""
+    for word in sys.argv[1:]:
+        is_flag = word.startswith("--") or word == "-o"
+        flag, equals, value = word.partition("=") if is_flag else (flag, "", word)
         if flag == "--scheduler":
             continue
         if flag in _FLAGS_OF_FILES and word != flag:
@@ -148,7 +152,7 @@ def superstar(
     """
     output.check()
     check_pictures(graph, errors)
-    paths = [*files, *filter(None, (network.network, events.events))]
+    paths = [*files, *filter(None, [network.network]), *(events.events or ())]
     are_logs = events != EventFile()
     if not paths or (are_logs and network != NetworkFile()):
         raise InputError(
@@ -159,7 +163,7 @@ def superstar(
     for path, short in zip(paths, names, strict=True):
         label = short if names.count(short) == 1 else path
         if are_logs:
-            graphs |= _retweet_graphs(label, replace(events, events=path).read(layout))
+            graphs |= _retweet_graphs(label, replace(events, events=[path]).read(layout))
         else:
             graphs[label] = replace(network.ignoring_direction(), network=path).read(layout)
             tell([graphs[label].audit])

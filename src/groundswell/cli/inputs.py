@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
@@ -15,6 +15,12 @@ from groundswell.errors import InputError
 
 _LAYOUT = Group("File layout (rarely needed)", sort_key=9)
 File = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
+def _column(named: str | None, is_declined: bool, role: str) -> str | bool | None:
+    if is_declined and named is not None:
+        raise InputError(f"Give --{role} or --no-{role}, not both.")
+    return False if is_declined else named
 
 
 @Parameter(name="*", group=_LAYOUT)
@@ -28,11 +34,24 @@ class Layout:
     """Such as cp1250."""
     sheet: str | None = None
     """The sheet of a workbook."""
+    blank: list[str] | None = None
+    """Ids and times that stand for none, such as NA."""
+    no_blank: bool = False
+    """Ids such as NA and -1 are people, and every time is real."""
+
+    @property
+    def blanks(self) -> list[str] | None:
+        if self.no_blank and self.blank is not None:
+            raise InputError("Give --blank or --no-blank, not both.")
+        return [] if self.no_blank else self.blank
 
     def options(self, header: bool | None = None, sheet: str | None = None) -> dict[str, Any]:
         """For a reader. What is given here holds for one file alone."""
         own = {"header": header, "sheet": sheet}
-        return asdict(self) | {name: value for name, value in own.items() if value is not None}
+        shared = {
+            name: getattr(self, name) for name in ("header", "separator", "encoding", "sheet")
+        }
+        return shared | {name: value for name, value in own.items() if value is not None}
 
 
 @Parameter(name="*", group=Group("Network", sort_key=2))
@@ -53,8 +72,20 @@ class NetworkFile:
     """Ignore a column called weight."""
     combine: Literal["sum", "mean", "min", "max"] | None = None
     """How to merge repeated edges whose weights differ."""
+    layer: str | None = None
+    """The column of layers, such as household and school."""
+    no_layer: bool = False
+    """Ignore a column called layer."""
+    shape: Literal["edges", "contacts", "adjacency-list", "matrix", "two-mode"] | None = None
+    """What the table is, where that is not clear. Contacts are time, person, person."""
+    project: bool = False
+    """Link the people of the first column by what they share in the second."""
     nodes: str | None = None
-    """A table of people, with those who have no edges."""
+    """A table of people, with those who have no edges. A column called name is shown."""
+    node_column: str | None = None
+    """The column of ids in --nodes."""
+    network_keep: list[str] | None = None
+    """Further columns of the edges to keep."""
     network_header: Annotated[bool | None, Parameter(negative="--no-network-header")] = None
     """As --header, for this file alone."""
     network_sheet: str | None = None
@@ -63,16 +94,20 @@ class NetworkFile:
     def read(self, layout: Layout) -> gs.Network:
         if self.network is None:
             raise InputError("This needs a network. Name its file with --network.")
-        if self.no_weight and self.weight is not None:
-            raise InputError("Give --weight or --no-weight, not both.")
         return gs.read_network(
             self.network,
             direction=self.direction,
             source=self.source,
             target=self.target,
-            weight=False if self.no_weight else self.weight,
+            weight=_column(self.weight, self.no_weight, "weight"),
             combine=self.combine,
+            layer=_column(self.layer, self.no_layer, "layer"),
+            keep=self.network_keep or (),
+            shape=self.shape,
+            project=self.project,
+            blank=layout.blanks,
             nodes=self.nodes,
+            node=self.node_column,
             **layout.options(self.network_header, self.network_sheet),
         )
 
@@ -89,22 +124,36 @@ class NetworkFile:
 @Parameter(name="*", group=Group("Log", sort_key=3))
 @dataclass(frozen=True, kw_only=True)
 class EventFile:
-    events: File | None = None
-    """A table of who did it when. - is standard input."""
+    events: list[str] | None = None
+    """Tables of who did it when, or a platform's exports. - is standard input."""
     node: str | None = None
     """The column of people, by name or by position from 0."""
     time: str | None = None
     """The column of times. A blank means observed, but never adopted."""
     item: str | None = None
     """The column that separates contagions."""
+    no_item: bool = False
+    """Read the log as one contagion, whatever its columns."""
     parent: str | None = None
-    """The column that says whom an event came from."""
+    """The column that says which person or post an event came from."""
+    no_parent: bool = False
+    """Ignore any such column."""
+    post: str | None = None
+    """The column of each post's own id."""
+    no_post: bool = False
+    """Ignore any such column."""
+    parent_post: str | None = None
+    """The column that says which post an event came from, if --parent could be read either way."""
+    name: Annotated[str | None, Parameter(alias="--name-column")] = None
+    """The column of names to show for people."""
+    audience: str | None = None
+    """The column of each author's number of followers."""
+    keep: list[str] | None = None
+    """Further columns to keep."""
     where: list[str] | None = None
     """Keep only rows with COLUMN=VALUE. Repeat it to allow several values."""
     time_format: str | None = None
-    """A pattern such as %d/%m/%Y, or unix, unix-ms or excel."""
-    blank: list[str] | None = None
-    """Times and parents that stand for none, such as NA."""
+    """A pattern such as %d/%m/%Y, or unix, unix-ms, excel, iso-week, cdc-week or number."""
     start: str | None = None
     """When observation began. By default, at the first event."""
     end: str | None = None
@@ -124,11 +173,16 @@ class EventFile:
             self.events,
             node=self.node,
             time=self.time,
-            item=self.item,
-            parent=self.parent,
+            item=_column(self.item, self.no_item, "item"),
+            parent=_column(self.parent, self.no_parent, "parent"),
+            post=_column(self.post, self.no_post, "post"),
+            parent_post=self.parent_post,
+            name=self.name,
+            audience=self.audience,
+            keep=self.keep or (),
             where=where,
             time_format=self.time_format,
-            blank=self.blank,
+            blank=layout.blanks,
             start=self.start,
             end=self.end,
             **layout.options(self.events_header, self.events_sheet),

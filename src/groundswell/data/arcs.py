@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.columns import NO_COLUMNS, rows_at, rows_where
+from groundswell.data.labels import MAX_NODES
 from groundswell.errors import InputError
 from groundswell.runtime.arrays import Flags, Floats, Ints, group_of_each, offsets_of, plain
 from groundswell.runtime.memory import require_memory
@@ -118,6 +119,8 @@ class Arcs:
 
 def check_size(nodes: float, arcs: float) -> None:
     """Refuse a network that cannot be held, before any of it is built."""
+    if nodes > MAX_NODES:
+        raise InputError(f"{nodes:,.0f} nodes are more than the limit of {MAX_NODES:,}.")
     if arcs > MAX_ARCS:
         raise InputError(f"{arcs:,.0f} arcs are more than the limit of {MAX_ARCS:,}.")
     size = _BYTES_PER_NODE * nodes + _BYTES_PER_ARC * arcs

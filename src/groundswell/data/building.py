@@ -30,7 +30,7 @@ def build(edges: EdgeColumns, combine: Combine | None) -> Parts:
             raise InputError(f"combine= merges weights, but {name} has none. Name their column.")
     labels, listed, node_columns = _numbered(edges)
     rows = edges.table.frame.height
-    self_loops = rows - len(listed.keys)
+    self_loops = len(edges.first) - len(listed.keys)
     reason = edges.reason
     try:
         pairs = merged(listed, combine)
@@ -68,6 +68,8 @@ def _numbered(edges: EdgeColumns) -> tuple[Labels, Pairs, pl.DataFrame]:
     labels, (first, second, *places) = number_ids(ids)
     if not len(labels):
         raise InputError(f"{edges.table.name} has no nodes and no edges.")
+    if labels.could_hold_gaps:
+        edges.ask_about_gaps(labels.ids)
     check_size(len(labels), len(first))
     keys = pack(second, first) if edges.direction == "follows" else pack(first, second)
     weights = None if edges.weights is None else plain(edges.weights, np.float64)

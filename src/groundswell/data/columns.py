@@ -43,3 +43,8 @@ def one_row_a_listing(frame: pl.DataFrame) -> pl.DataFrame:
     if not lists:
         return frame
     return frame.explode(pl.selectors.by_name(lists))
+
+
+def name_column(names: pl.Series | None, nodes: Ints) -> dict[str, pl.Series]:
+    """The `name` column of a result about `nodes`, if people have names."""
+    return {} if names is None else rows_at(names.to_frame("name"), nodes).to_dict()

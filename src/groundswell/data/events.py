@@ -10,15 +10,18 @@ from typing import NamedTuple, Protocol
 
 import polars as pl
 
+from groundswell.data.network import Network
 from groundswell.errors import DataWarning, InputError, listing
 from groundswell.hints import Column, FilePath, Frame, Id, Moment
 from groundswell.results.audits import LogAudit
 from groundswell.results.words.numbers import counted
 from groundswell.tables.clock import Clock
 from groundswell.tables.frames import as_table
-from groundswell.tables.roles.events import ROLES, Reading, event_columns
-from groundswell.tables.saved import save_log
-from groundswell.tables.table import Table
+from groundswell.tables.handles import rewritten
+from groundswell.tables.roles.event_roles import ROLES
+from groundswell.tables.roles.events import Asked, Reading, event_columns
+from groundswell.tables.saved import has_further_columns, save_log
+from groundswell.tables.table import Stated, Table, always
 from groundswell.tables.writing import TABLE_SUFFIXES, suffix_of
 
 
@@ -44,8 +47,9 @@ class EventLog:
     Attributes
     ----------
     frame : polars.DataFrame
-        `node` and `time`, then any of `item`, `parent`, `post`, `name`, `audience` and the kept
-        columns. A null time means that the node was observed and never adopted.
+        `node` and `time`, then any of `item`, `parent`, `post`, `parent_post`, `name`,
+        `parent_name`, `audience` and the kept columns. A null time means that the node was observed
+        and never adopted.
 
     Examples
     --------
@@ -63,9 +67,7 @@ class EventLog:
         reading: Reading | None = None,
         run: Simulated | None = None,
     ) -> None:
-        roles = [name for name in ("item", "time", "node", "parent") if name in frame.columns]
-        kept = [name for name in frame.columns if name not in ROLES]
-        self.frame = frame.sort(pl.selectors.by_name(*roles, *kept), nulls_last=True)
+        self.frame = _in_order(frame)
         self.clock = clock or Clock.of(frame["time"])
         self.run = run
         self._reading = reading or Reading()
@@ -91,11 +93,12 @@ class EventLog:
         *,
         node: Column | None = None,
         time: Column | None = None,
-        item: Column | None = None,
-        parent: Column | None = None,
-        post: Column | None = None,
-        name: Column | None = None,
-        audience: Column | None = None,
+        item: Column | bool | None = None,
+        parent: Column | bool | None = None,
+        post: Column | bool | None = None,
+        parent_post: Column | None = None,
+        name: Column | bool | None = None,
+        audience: Column | bool | None = None,
         keep: Column | Iterable[Column] = (),
         where: Mapping[Column, object] | None = None,
         time_format: str | None = None,
@@ -109,7 +112,7 @@ class EventLog:
         ----------
         frame : Polars or pandas frame, or mapping of columns
             The events.
-        node, time, item, parent, post, name, audience : str or int, optional
+        node, time, item, parent, post, parent_post, name, audience : str or int, optional
             The columns, as in `read_events`.
         keep, where, time_format, blank, start, end : optional
             As in `read_events`.
@@ -118,11 +121,14 @@ class EventLog:
         -------
         EventLog
         """
-        given = {"node": node, "time": time, "item": item, "parent": parent}
-        given |= {"post": post, "name": name, "audience": audience}
-        clean, reading = event_columns(
-            as_table(frame), given, keep=keep, where=where, time_format=time_format, blank=blank
-        )
+        table = as_table(frame)
+        roles = {"node": node, "time": time, "item": item, "parent": parent}
+        roles |= {"post": post, "parent_post": parent_post, "name": name, "audience": audience}
+        asked = Asked(roles, keep, where, time_format, blank, start is not None, end is not None)
+        clean, reading = event_columns(table, asked)
+        if start is None and end is None:
+            start = table.stated.start
+            end = table.stated.end
         clock = Clock.of(clean["time"])
         first = None if start is None else clock.moment(start, "start", time_format)
         last = None if end is None else clock.moment(end, "end", time_format)
@@ -169,9 +175,41 @@ class EventLog:
             never_adopted=never["node"].n_unique(),
             before_start=int((times < self.span.start).sum()),
             after_end=int((times > self.span.end).sum()),
+            against_clock=_links_against_clock(timed),
             unused_columns=self._reading.unused_columns,
             notes=self._reading.notes,
         )
+
+    @cached_property
+    def names(self) -> pl.DataFrame:
+        """Each `node` that has a `name` to show, with the latest one."""
+        pairs = [("parent", "parent_name"), ("node", "name")]
+        known = [
+            self.frame.select("time", node=pl.col(ids), name=pl.col(names)).sort(
+                "time", maintain_order=True
+            )
+            for ids, names in pairs
+            if names in self.frame.columns and ids in self.frame.columns
+        ]
+        if not known:
+            return pl.DataFrame(schema={"node": self.frame.schema["node"], "name": pl.String})
+        return pl.concat(known).drop("time").drop_nulls().unique("node", keep="last").sort("node")
+
+    def network(self) -> Network:
+        """Make the network of who heard from whom, in the period of observation.
+
+        Returns
+        -------
+        Network
+            It has an edge from each parent to each node that names them, and any names.
+
+        Examples
+        --------
+        >>> log = gs.EventLog.from_frame({"node": [2, 3], "time": [1, 2], "parent": [1, 2]})
+        >>> log.network().edges().rows()
+        [(1, 2), (2, 3)]
+        """
+        return Network.from_frame(links_of(self))
 
     def select(
         self, *, item: Id | None = None, start: Moment | None = None, end: Moment | None = None
@@ -217,17 +255,20 @@ class EventLog:
         Warns
         -----
         DataWarning
-            If the period of observation is not that from the first event to the last.
+            If a log without further columns has a period of observation of its own, for which
+            its table has no place.
         """
         suffix = suffix_of(path, TABLE_SUFFIXES)
-        if self.span != self._settle_span():
+        period = None if self.span == self._settle_span() else self.clock.times(self.span)
+        if period is not None and not (has_further_columns(self.frame) and len(self)):
+            period = None
             warnings.warn(
                 f"A {suffix} file has no place for the period of observation. Read it back with "
                 f"start={self.start} and end={self.end}.",
                 DataWarning,
                 stacklevel=2,
             )
-        save_log(path, self.frame)
+        save_log(path, self.frame, period)
 
     def __len__(self) -> int:
         return self.frame.height
@@ -236,6 +277,68 @@ class EventLog:
         events = counted(self.frame["time"].count(), "event")
         nodes = counted(self.frame["node"].n_unique(), "node")
         return f"EventLog({events}, {nodes}, from {self.start} to {self.end})"
+
+
+def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
+    """By item, time and node, and by all the rest where those are alike."""
+    keys = [name for name in ("item", "time", "node", "parent") if name in frame.columns]
+    rest = [name for name in frame.columns if name not in ROLES]
+    if not rest:
+        return frame.sort(keys, nulls_last=True)
+    # Sorting by many columns of text is slow, and few rows need it.
+    keys = keys[: keys.index("node") + 1]
+    order = frame.select(pl.arg_sort_by(keys, nulls_last=True)).to_series()
+    group = frame.select(pl.struct(pl.col(keys).gather(order)).rle_id()).to_series()
+    is_tied = (group == group.shift(1)) | (group == group.shift(-1))
+    if is_tied.any():
+        tied = order.filter(is_tied)
+        others = [*keys, *frame.drop(keys).columns]
+        among_tied = frame[tied].select(pl.arg_sort_by(others, nulls_last=True)).to_series()
+        order = order.scatter(is_tied.arg_true(), tied.gather(among_tied))
+    return frame[order]
+
+
+def _links_against_clock(timed: pl.DataFrame) -> int:
+    """The events that come before the very event that they name as their parent."""
+    if "parent" not in timed.columns:
+        return 0
+    item = ["item"] if "item" in timed.columns else []
+    own, named = ("post", "parent_post") if "parent_post" in timed.columns else ("node", "parent")
+    events = timed.select(*item, pl.col(own).alias(named), parent_time="time").unique()
+    if own == "node":  # where people repeat, a link goes to no later event
+        is_single = pl.col(named).n_unique() == pl.len()
+        events = events.filter(is_single.over(item) if item else is_single)
+    links = timed.select(*item, named, "time").join(events, on=[*item, named])
+    return int((links["parent_time"] > links["time"]).sum())
+
+
+def links_of(log: EventLog) -> Table:
+    """A table of edges, in which each node follows its parents."""
+    if not log.has_parents:
+        raise InputError(
+            "Only a log with parents says who heard from whom. Name their column with parent= "
+            "(--parent)."
+        )
+    rows = log.frame.select("node", "parent", "time").drop_nulls()
+    times = log.clock.numbers(rows["time"])
+    rows = rows.filter((times >= log.span.start) & (times <= log.span.end)).drop("time")
+    if rows.is_empty():
+        raise InputError("No event in this period has a parent, so there is no such network.")
+    people = None
+    if log.names.height:
+        linked = pl.concat([rows["node"], rows["parent"]])
+        people = log.names.filter(pl.col("node").is_in(linked.implode()))
+    roles = {"source": "node", "target": "parent"}
+    return Table(
+        rows, log._reading.name, stated=Stated(roles, "follows", people, is_literal=always)
+    )
+
+
+def with_ids(log: EventLog, spellings: pl.DataFrame) -> EventLog:
+    """The same log, with people's `old` ids written the `new` way."""
+    people = [name for name in ("node", "parent") if name in log.frame.columns]
+    frame = log.frame.with_columns(rewritten(log.frame[name], spellings) for name in people)
+    return EventLog(frame, log.span.start, log.span.end, log.clock, log._reading)
 
 
 def check_log(log: object) -> EventLog:

@@ -12,6 +12,8 @@ from groundswell.hints import Nodes
 from groundswell.runtime.arrays import Ints, plain, starts_of_runs
 from groundswell.tables.cells import integers_in
 from groundswell.tables.frames import as_table, is_frame, is_several
+from groundswell.tables.gaps import GAPS
+from groundswell.tables.handles import respelled, rewritten
 from groundswell.tables.roles.nodes import as_ids
 
 MAX_NODES = 500_000_000
@@ -40,6 +42,11 @@ class Labels:
 
     def __len__(self) -> int:
         return self._count
+
+    @property
+    def could_hold_gaps(self) -> bool:
+        """Whether some id may be one such as `NA` or -1."""
+        return not self._are_positions and bool((self.find(pl.Series(sorted(GAPS))) >= 0).any())
 
     def name(self, indices: Ints, column: str = "node") -> pl.Series:
         """The ids at `indices`, and null where an index is negative."""
@@ -71,6 +78,8 @@ class Labels:
         """The indices of ids that the user typed. One id may stand without a list."""
         ids = as_ids(_listed(nodes, role), role)
         found = self.find(ids)
+        if (found < 0).any():
+            found = self.find(rewritten(ids, respelled(ids, self.ids)))
         is_unknown = found < 0
         if not is_unknown.any():
             return found

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.arcs import Arcs
-from groundswell.data.columns import LAYER, LAYER_COMBINE, LAYER_WEIGHT, one_row_a_listing
+from groundswell.data.columns import LAYER, LAYER_WEIGHT, one_row_a_listing
 from groundswell.data.merging import Pairs, merged
 from groundswell.errors import InputError, listing
 from groundswell.hints import Id
@@ -45,8 +45,8 @@ def arcs_by_layer(arcs: Arcs) -> dict[Id, Arcs]:
 
 
 def with_own_weights(listings: pl.DataFrame) -> pl.DataFrame:
-    """Rows as users see them, where `weight` is that of the row's own layer."""
+    """Rows in which `weight` is that of the row's own layer."""
     if LAYER_WEIGHT not in listings.columns:
         return listings
     own = listings.with_columns(weight=pl.col(LAYER_WEIGHT))
-    return own.drop(LAYER_WEIGHT, LAYER_COMBINE, strict=False)
+    return own.drop(LAYER_WEIGHT)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
@@ -14,19 +14,27 @@ from numpy.typing import ArrayLike
 from groundswell.data import derived
 from groundswell.data.arcs import Arcs, check_size, pack
 from groundswell.data.building import build
-from groundswell.data.columns import NO_COLUMNS, one_row_a_listing, rows_moved, rows_where
+from groundswell.data.columns import (
+    LAYER_COMBINE,
+    NO_COLUMNS,
+    one_row_a_listing,
+    rows_moved,
+    rows_where,
+)
 from groundswell.data.labels import Labels, number_ids
 from groundswell.data.layers import arcs_of_layer, layer_names, with_own_weights
 from groundswell.data.merging import Combine, Pairs, both_ways
+from groundswell.data.projection import projected, require_sides_apart
 from groundswell.errors import InputError, check_choice
 from groundswell.hints import Column, FilePath, Frame, Id, Nodes
 from groundswell.results.audits import NetworkAudit
 from groundswell.results.words.numbers import counted
 from groundswell.runtime.arrays import Flags, Ints, flags_at
 from groundswell.tables import graphs, saved
-from groundswell.tables.frames import as_table
-from groundswell.tables.roles.edges import edge_columns
-from groundswell.tables.table import Direction, Table
+from groundswell.tables.frames import as_list, as_table
+from groundswell.tables.graphml import save_graphml
+from groundswell.tables.roles.edges import Asked, edge_columns
+from groundswell.tables.table import Direction, Shape, Table, always
 from groundswell.tables.writing import TABLE_SUFFIXES, suffix_of
 
 if TYPE_CHECKING:
@@ -89,31 +97,35 @@ class Network:
         combine: Combine | None = None,
         layer: Column | bool | None = None,
         keep: Column | Iterable[Column] = (),
+        shape: Shape | None = None,
+        project: bool = False,
+        blank: Collection[object] | None = None,
         nodes: Frame | Iterable[Id] | None = None,
+        node: Column | None = None,
     ) -> Network:
-        """Make a network from a frame with one edge a row.
+        """Make a network from a frame with one edge a row, or of another shape.
 
         Parameters
         ----------
         frame : Polars or pandas frame, or mapping of columns
             The edges.
-        direction, source, target, weight, combine, layer, keep, nodes : optional
+        direction, source, target, weight, combine, layer, keep : optional
             As in `read_network`.
+        shape, project, blank, nodes, node : optional
+            Likewise.
 
         Returns
         -------
         Network
         """
-        edges = edge_columns(
-            as_table(frame),
-            direction=direction,
-            source=source,
-            target=target,
-            weight=weight,
-            layer=layer,
-            keep=keep,
-            nodes=nodes,
+        asked = Asked(
+            direction, source, target, weight, layer, as_list(keep), shape, blank, nodes, node
         )
+        edges = edge_columns(as_table(frame), asked)
+        if project:
+            edges = projected(edges)
+        else:
+            require_sides_apart(edges)
         parts = build(edges, combine)
         directed = parts.audit.direction != "undirected"
         return cls(parts.labels, parts.arcs, directed, parts.node_columns, parts.audit)
@@ -147,7 +159,7 @@ class Network:
         columns: dict[str, Iterable[Any]] = {"first": first, "second": second}
         if weights is not None:
             columns["weight"] = weights
-        table = as_table(columns, "the edge list")
+        table = as_table(columns, "the edge list").stating(is_literal=always)
         return cls.from_frame(table, direction=direction, nodes=nodes, combine=combine)
 
     @classmethod
@@ -255,6 +267,13 @@ class Network:
         return pl.DataFrame([self.nodes, *self.node_columns])
 
     @property
+    def names(self) -> pl.Series | None:
+        """The attribute `name`, if there is one. It is shown wherever people are."""
+        if "name" not in self.node_columns.columns:
+            return None
+        return self.node_columns["name"].cast(pl.String)
+
+    @property
     def layers(self) -> list[Id]:
         """The names of the layers, in ascending order. Most networks have none."""
         return layer_names(self.arcs)
@@ -316,10 +335,13 @@ class Network:
             source to target, and back if the network is undirected. A pair has a row for each of
             its layers, with its weight there, and for each different value in the kept columns.
         """
+        listings = self._listed(self._each_edge_once)
+        return listings.drop(LAYER_COMBINE, strict=False)
+
+    @property
+    def _each_edge_once(self) -> Arcs:
         arcs = self.arcs
-        if not self.directed:
-            arcs = arcs.where(arcs.tails() < arcs.heads)
-        return self._listed(arcs)
+        return arcs if self.directed else arcs.where(arcs.tails() < arcs.heads)
 
     def _listed(self, arcs: Arcs) -> pl.DataFrame:
         sources = self.labels.name(arcs.tails(), "source")
@@ -422,7 +444,8 @@ class Network:
             A file that ends in `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.jsonl` or `.graphml`.
         """
         if suffix_of(path, (*TABLE_SUFFIXES, ".graphml")) == ".graphml":
-            saved.save_graphml(path, self.edges(), self.attributes, self.directed)
+            once = self._listed(self._each_edge_once)
+            save_graphml(path, once, self.attributes, self.directed)
             return
         # An edge list has no place for a lone node, but a self-loop is read as exactly that.
         lone = self.nodes.filter(self.in_degrees + self.arcs.degrees == 0)
@@ -493,6 +516,14 @@ def including(net: Network, ids: pl.Series) -> Network:
     arcs = derived.renumbered(net.arcs, new_index, len(labels))
     node_columns = rows_moved(net.node_columns, new_index, len(labels))
     return Network(labels, arcs, net.directed, node_columns, net.audit)
+
+
+def with_names(net: Network, names: pl.DataFrame) -> Network:
+    """With the `name` of each `node` in `names`, which takes the place of any that it had."""
+    given = rows_moved(names.select("name"), net.labels.find(names["node"]), net.n_nodes)["name"]
+    merged = given if net.names is None else given.fill_null(net.names)
+    columns = pl.DataFrame(net.node_columns.to_dict() | {"name": merged})
+    return Network(net.labels, net.arcs, net.directed, columns, net.audit, net.cut)
 
 
 def prepared(net: Network, key: Hashable, derive: Callable[[], T]) -> T:

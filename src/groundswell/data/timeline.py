@@ -10,14 +10,24 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.arcs import Arcs
-from groundswell.data.events import EventLog, check_log
+from groundswell.data.columns import name_column
+from groundswell.data.events import EventLog, check_log, with_ids
 from groundswell.data.labels import number_ids
-from groundswell.data.network import Network, check_network, including, prepared
+from groundswell.data.network import Network, check_network, including, prepared, with_names
 from groundswell.errors import DataWarning, InputError, listing
 from groundswell.hints import Id
 from groundswell.results.audits import Match
-from groundswell.runtime.arrays import Flags, Floats, Ints, group_of_each, offsets_of, plain
+from groundswell.runtime.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    flags_at,
+    group_of_each,
+    offsets_of,
+    plain,
+)
 from groundswell.tables.clock import Clock
+from groundswell.tables.handles import respelled, rewritten
 
 _EXAMPLES = 3  # of ids that do not match
 
@@ -46,11 +56,12 @@ class Events:
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    net: Network  # with everyone in the log
+    net: Network  # with everyone in the log, and their names
     log: EventLog
     events: Events  # up to the end of observation
     columns: pl.DataFrame  # the log's own, with a row for each of `events`
     match: Match | None  # None when no network was given
+    unabridged: Timeline | None = None  # the same with its repeats, if they were left out
 
     @property
     def clock(self) -> Clock:
@@ -98,7 +109,23 @@ class Timeline:
         return self.columns["item"].gather(self.events.offsets[:-1])
 
     def without_repeats(self) -> Timeline:
-        return replace(self, events=self.activations, columns=self.columns.filter(self._is_first))
+        columns = self.columns.filter(self._is_first)
+        unabridged = self.unabridged or self
+        return replace(self, events=self.activations, columns=columns, unabridged=unabridged)
+
+    @cached_property
+    def has_repeats(self) -> Flags:
+        """For each item, whether anyone has events on it at two times."""
+        if self.unabridged is not None:
+            return self.unabridged.has_repeats
+        events = self.events
+        is_again = ~self._is_first
+        is_again[1:] &= (np.diff(events.node) != 0) | (np.diff(events.time) != 0)
+        return flags_at(events.items()[is_again], events.n_items)
+
+    def name_column(self, nodes: Ints) -> dict[str, pl.Series]:
+        """The `name` column of a result, if people have names."""
+        return name_column(self.net.names, nodes)
 
     def item_column(self, indices: Ints) -> dict[str, pl.Series]:
         """The `item` column of a result, if the log has items."""
@@ -152,10 +179,28 @@ def _join(net: Network, log: EventLog) -> Timeline:
     people = _people(log)
     named = pl.concat([people, _parents(log)])
     is_known = net.labels.find(named) >= 0
-    match = _match(net, people, is_known[: len(people)])
+    spellings = None if is_known.all() else _spellings(net, log, named, is_known)
+    if spellings is not None and spellings.height:
+        log = with_ids(log, spellings)
+        people = _people(log)
+        named = pl.concat([people, _parents(log)])
+        is_known = net.labels.find(named) >= 0
+    n_respelled = 0 if spellings is None else spellings.height
+    match = _match(net, people, is_known[: len(people)], n_respelled)
     if not is_known.all():
         net = including(net, named.filter(~is_known))
     return _laid_over(net, log, match)
+
+
+def _spellings(net: Network, log: EventLog, named: pl.Series, is_known: Flags) -> pl.DataFrame:
+    """How the network writes the log's ids. If it has none of them, it may have their names."""
+    spellings = respelled(named, net.labels.ids)
+    if spellings.height or is_known.any() or net.labels.ids.dtype != pl.String:
+        return spellings
+    names = log.names.filter(pl.col("name").is_unique())
+    handles = rewritten(names["name"], respelled(names["name"], net.labels.ids))
+    by_name = pl.DataFrame({"old": names["node"].cast(pl.String), "new": handles})
+    return by_name.filter(net.labels.find(handles) >= 0)
 
 
 def _laid_over(net: Network, log: EventLog, match: Match | None) -> Timeline:
@@ -168,15 +213,18 @@ def _laid_over(net: Network, log: EventLog, match: Match | None) -> Timeline:
     sizes = rows["item"].rle().struct.field("len") if log.has_items else [rows.height]
     nodes = plain(net.labels.find(rows["node"]), np.int32)
     events = Events(nodes, times, offsets_of(np.asarray(sizes)))
+    if log.names.height:
+        net = with_names(net, log.names)
     return Timeline(net, log, events, rows, match)
 
 
-def _match(net: Network, people: pl.Series, is_known: Flags) -> Match:
+def _match(net: Network, people: pl.Series, is_known: Flags, n_respelled: int) -> Match:
     match = Match(
         log_ids=len(people),
         matched=int(is_known.sum()),
         only_in_log=tuple(people.filter(~is_known).head(_EXAMPLES)),
         in_network=tuple(net.labels.ids.head(_EXAMPLES)),
+        respelled=n_respelled,
     )
     if len(people) and not match.matched:
         raise InputError(str(match))

@@ -1,37 +1,64 @@
 """What SNAP, KONECT, Gephi and others add to a plain table of edges."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from groundswell.errors import InputError
+from groundswell.io.graph_files import refuse_dates
+from groundswell.tables.cells import ids_of
 from groundswell.tables.names import simplified
-from groundswell.tables.table import Table
+from groundswell.tables.roles.ends import find_ends
+from groundswell.tables.table import Shape, Table
 
+_MOST_COUNT_LINES = 2
+_WEIGHTED = re.compile("(multi)?(pos)?weighted|(multi)?signed")  # KONECT's kinds
 _SURELY_COUNTS_FROM = 20  # rows; in a smaller file an edge can match the counts by chance
 
 
 def without_counts(table: Table) -> Table:
-    """Without a first line that gives the numbers of nodes and edges."""
+    """Without the one or two first lines that give the numbers of nodes and edges."""
     frame = table.frame
-    first = [str(cell) for cell in frame.row(0) if cell is not None]
-    if frame.height < 2 or frame.width < 2 or not all(map(str.isdecimal, first)):
+    if frame.width < 2:
         return table
-    rest = frame.slice(1)
-    is_narrower = len(first) < sum(cell is not None for cell in rest.row(0))
-    if not _match_the_rows([int(cell) for cell in first], rest, is_narrower):
-        return table
-    line = " ".join(first)
-    if not is_narrower and rest.height < _SURELY_COUNTS_FROM:
-        raise table.fault(
-            0,
-            f"{line!r} could be an edge, or the numbers of nodes and edges. Pass header=False "
-            "(--no-header) if it is an edge, and header=True (--header) if not.",
+    for n_lines in range(min(_MOST_COUNT_LINES, frame.height - 1), 0, -1):
+        lines = [
+            [str(cell) for cell in row if cell is not None] for row in frame.head(n_lines).rows()
+        ]
+        counts = [cell for line in lines for cell in line]
+        if not all(map(str.isdecimal, counts)):
+            continue
+        rest = frame.slice(n_lines)
+        width = sum(cell is not None for cell in rest.row(0))
+        is_narrower = all(len(line) < width for line in lines)
+        if not _are_counts([[int(cell) for cell in line] for line in lines], rest, width):
+            continue
+        text = " ".join(counts)
+        if n_lines == 1 and not is_narrower and rest.height < _SURELY_COUNTS_FROM:
+            raise table.fault(
+                0,
+                f"{text!r} could be an edge, or the numbers of nodes and edges. Pass header=False "
+                "(--no-header) if it is an edge, and header=True (--header) if not.",
+            )
+        is_later = pl.int_range(frame.height, eager=True) >= n_lines
+        table = table.where(is_later).noting(f"skipped the counts above the data: {text!r}")
+        return table.with_frame(
+            table.frame.select(column for column in table.frame if column.count())
         )
-    is_later = pl.int_range(frame.height, eager=True) > 0
-    return table.where(is_later).noting(f"skipped a line of counts: {line!r}")
+    return table
+
+
+def _are_counts(lines: list[list[int]], rows: pl.DataFrame, width: int) -> bool:
+    """A lone number is no edge. A longer line must match the rows, or repeat the other's counts."""
+    are_two_edges = all(len(line) == width for line in lines) and lines[0] != lines[-1]
+    if are_two_edges or not all(line[0] for line in lines):
+        return False
+    matching = [line for line in lines if _match_the_rows(line, rows, len(line) < width)]
+    if len(lines) == 1 or len(matching) == len(lines):
+        return bool(matching)
+    known = {count for line in matching for count in line}
+    is_sure = any(len(line) > 1 for line in matching)
+    return is_sure and all(set(line) <= known for line in lines)
 
 
 def _match_the_rows(counts: list[int], rows: pl.DataFrame, is_narrower: bool) -> bool:
@@ -46,12 +73,12 @@ def _match_the_rows(counts: list[int], rows: pl.DataFrame, is_narrower: bool) ->
     return counts[0] in (ids.n_unique(), largest, largest + 1)
 
 
-def as_described(table: Table) -> Table:
+def as_described(table: Table, shape: Shape | None) -> Table:
     """With what SNAP's and KONECT's comments, or Gephi's `Type` column, say about the edges."""
     opening = table.comments[0].lower() if table.comments else ""
     konect = re.match(r"%\s*(sym|asym|bip)\s+(\w+)", opening)
     if konect:
-        return _as_konect(table, symmetry=konect[1], weights=konect[2])
+        return _as_konect(table, symmetry=konect[1], weights=konect[2], shape=shape)
     if re.match(r"#\s*undirected graph", opening):
         return _undirected(table)
     for column in table.frame.select(pl.col(pl.String)):
@@ -61,19 +88,21 @@ def as_described(table: Table) -> Table:
 
 
 def _undirected(table: Table) -> Table:
-    return replace(table, stated=replace(table.stated, direction="undirected"))
+    return table.stating(direction="undirected")
 
 
-def _as_konect(table: Table, symmetry: str, weights: str) -> Table:
+def _as_konect(table: Table, symmetry: str, weights: str, shape: Shape | None) -> Table:
+    if weights == "dynamic":  # its rows add edges and remove them
+        refuse_dates(table.name, shape)
+    if table.frame.width < 2:
+        return table
+    first, second, *further = table.frame.columns
+    table = table.with_roles(source=first, target=second)
+    if _WEIGHTED.fullmatch(weights) and further:
+        table = table.with_roles(weight=further[0])
     if symmetry == "bip":
-        raise InputError(
-            f"{table.name} is bipartite: its two columns number different things with the same "
-            "ids. Give each side its own ids, and remove the first line."
-        )
-    if weights in ("weighted", "posweighted") and table.frame.width > 2:
-        stated = replace(table.stated, roles={"weight": table.frame.columns[2]})
-        table = replace(table, stated=stated)
-    return _undirected(table) if symmetry == "sym" else table
+        table = table.stating(sides=(ids_of(table, first), ids_of(table, second)))
+    return table if symmetry == "asym" else _undirected(table)
 
 
 def _as_gephi(table: Table, kinds: pl.Series) -> Table:
@@ -83,8 +112,7 @@ def _as_gephi(table: Table, kinds: pl.Series) -> Table:
         return _undirected(table)
     if not is_undirected.any() or not (kinds == "directed").any():
         return table
-    source = table.column("source", "source")
-    target = table.column("target", "target")
+    source, target, *_ = find_ends(table, None, None, (), None, "edges")
     back = table.frame.filter(is_undirected).rename({source: target, target: source})
     frame = pl.concat([table.frame, back.select(table.frame.columns)], how="vertical_relaxed")
-    return replace(table, frame=frame).noting("undirected rows count both ways")
+    return table.with_frame(frame).noting("undirected rows count both ways")

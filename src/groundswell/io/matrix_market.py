@@ -1,14 +1,14 @@
 """Matrix Market, in its coordinate form."""
 
 import re
-from dataclasses import replace
 
 import polars as pl
 
-from groundswell.data.arcs import check_size
 from groundswell.errors import InputError
 from groundswell.io.file import File, Format
-from groundswell.tables.table import Stated, Table
+from groundswell.io.graph_files import check_declared
+from groundswell.tables.cells import numbers_of
+from groundswell.tables.table import Table, always
 from groundswell.tables.text.delimited import read_delimited
 
 _TOP = re.compile(
@@ -24,13 +24,11 @@ def _read(file: File) -> Table:
     top = _TOP.match(file.text)
     banner = top["banner"].decode().lower().split() if top else []
     is_real = "coordinate" in banner and "complex" not in banner
-    if not top or not is_real or top["rows"] != top["columns"]:
-        raise InputError(
-            f"{file.name} must hold a square, real matrix in Matrix Market's coordinate form."
-        )
-    size = int(top["rows"])
+    if not top or not is_real:
+        raise InputError(f"{file.name} must hold a real matrix in Matrix Market's coordinate form.")
+    sizes = (int(top["rows"]), int(top["columns"]))
     entries = int(top["entries"])
-    check_size(size, entries)
+    check_declared(file, max(sizes))
     empty_lines = b"\n" * file.text.count(b"\n", 0, top.end())  # they keep the others' numbers
     table = read_delimited(empty_lines + file.text[top.end() :], file.name, False, " ")
     if table.frame.height != entries:
@@ -38,15 +36,29 @@ def _read(file: File) -> Table:
             f"{file.name} declares {entries:,} entries but holds {table.frame.height:,}. Fetch it "
             "again."
         )
-    for ends in table.frame[:, :2]:
+    for ends, size in zip(table.frame, sizes, strict=False):
         is_inside = ends.cast(pl.Int64, strict=False).is_between(1, size).fill_null(False)
         table.refuse(~is_inside, ends, f"{{}} is not a node from 1 to {size:,}.")
     roles = dict(zip(("source", "target", "weight"), table.frame.columns, strict=False))
     if "pattern" in banner:
         roles.pop("weight", None)
-    nodes = pl.int_range(1, size + 1, eager=True).to_frame("node")
-    direction = "undirected" if "symmetric" in banner else None
-    return replace(table, stated=Stated(roles, direction, nodes))  # type: ignore[arg-type]
+    if "skew-symmetric" in banner:
+        table = _with_negated_half(table)
+    rows, columns = (pl.int_range(1, size + 1, eager=True) for size in sizes)
+    return table.stating(
+        roles=roles,
+        direction="undirected" if {"symmetric", "hermitian"} & set(banner) else None,
+        nodes=rows.to_frame("node"),
+        is_literal=always,
+        sides=None if len(rows) == len(columns) else (rows, columns),
+    )
+
+
+def _with_negated_half(table: Table) -> Table:
+    row, column, value = table.frame.columns[:3]
+    half = table.frame.select(row, column, numbers_of(table, value))
+    other = half.select(pl.col(column).alias(row), pl.col(row).alias(column), -pl.col(value))
+    return table.with_frame(pl.concat([half, other]))
 
 
 FORMAT = Format("Matrix Market", _recognises, _read)

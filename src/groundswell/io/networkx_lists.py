@@ -14,11 +14,12 @@ _FIRST_EDGE = re.compile(r"(#[^\n]*\n|\s)*\S+ \S+ \{(?:'[^\n]*)?\}[ \r]*(?:\n|\Z
 def _read(file: File) -> Table:
     lines = pl.read_lines(file.text, name="text")["text"].str.strip_chars()
     table = Table(lines.to_frame(), file.name, is_text=True, place=lambda row: f"line {row + 1}")
-    table = table.where((lines != "") & ~lines.str.starts_with("#"))
+    is_comment = lines.str.starts_with("#") & ~lines.str.contains(r"^#\S+ \S+ \{.*\}$")
+    table = table.where((lines != "") & ~is_comment)
     lines = table.frame["text"]
     ends = lines.str.extract_groups(r"^(?<source>\S+) (?<target>\S+) \{.*\}$").struct.unnest()
     table.refuse(ends["source"].is_null(), lines, "{} is not two ids and a dictionary.")
-    attributes = [_attribute(lines, key) for key in dict.fromkeys(["weight", *file.asked])]
+    attributes = [_attribute(lines, key) for key in dict.fromkeys(["weight", "layer", *file.asked])]
     return replace(table, frame=ends.hstack([values for values in attributes if values.count()]))
 
 

@@ -11,4 +11,4 @@ def _read(file: File) -> Table:
     return typed_table(file, "Parquet", lambda: pl.read_parquet(file.data))
 
 
-FORMAT = Format("Parquet", lambda file: file.data.startswith(b"PAR1"), _read)
+FORMAT = Format("Parquet", lambda file: file.head.startswith(b"PAR1"), _read)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from xml.etree import ElementTree
 
 import polars as pl
 
 from groundswell.errors import InputError
 from groundswell.io.file import File
-from groundswell.tables.graphs import ids_from_text, networkx_table, unique_or
+from groundswell.tables.layouts import recognised
 from groundswell.tables.table import Table
 from groundswell.tables.text.extras import require_rows, without_blank_rows
 
@@ -26,22 +27,24 @@ def parsing(file: File, kind: str) -> Iterator[None]:
         ) from None
 
 
-def typed_table(file: File, kind: str, parse: Callable[[], pl.DataFrame]) -> Table:
+def typed_table(
+    file: File,
+    kind: str,
+    parse: Callable[[], pl.DataFrame],
+    place: Callable[[int], str] | None = None,
+) -> Table:
     """From a format whose cells have types of their own."""
     with parsing(file, kind):
-        frame = parse()
-    table = without_blank_rows(Table(frame, file.name))
+        table = Table(parse(), file.name)
+    table = without_blank_rows(table if place is None else replace(table, place=place))
     require_rows(table)
-    return table
+    return recognised(table)
 
 
-def labelled_table(file: File, graph: Any) -> Table:
-    """From a graph that NetworkX has read. A node's id is its label or name if those are unique."""
-    ids: Any = list(graph)
-    for attribute in ("name", "label"):
-        labels = [values.get(attribute) for _, values in graph.nodes(data=True)]
-        ids = unique_or(labels, ids)
-    for key, default in graph.graph.get("edge_default", {}).items():
-        for *_, values in graph.edges(data=True):
-            values.setdefault(key, default)
-    return networkx_table(graph, file.asked, ids_from_text(ids), file.name)
+def xml_of(file: File) -> ElementTree.Element:
+    """The root, with no namespace on any tag: each version of a format has another."""
+    parser = ElementTree.XMLParser(encoding=file.options.get("encoding"))
+    root = ElementTree.fromstring(file.data.lstrip(b" \t\r\n"), parser)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root

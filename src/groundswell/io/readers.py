@@ -9,16 +9,15 @@ import polars as pl
 from groundswell.data.events import EventLog
 from groundswell.data.merging import Combine
 from groundswell.data.network import Network
-from groundswell.errors import InputError
 from groundswell.hints import Column, FilePath, Frame, Id, Moment
-from groundswell.io.edge_lists import as_described, without_counts
 from groundswell.io.file import FileOptions
-from groundswell.io.formats import GRAPHS, TABLES, format_of, open_file, read_table
+from groundswell.io.formats import read_table
+from groundswell.io.gathering import table_of_edges, table_of_events
 from groundswell.tables.frames import as_list
 from groundswell.tables.roles.counts import count_series
+from groundswell.tables.roles.edges import Asked
 from groundswell.tables.roles.nodes import node_values
-from groundswell.tables.saved import as_saved_log, as_saved_network
-from groundswell.tables.table import Direction
+from groundswell.tables.table import Direction, Shape
 
 
 def read_network(
@@ -31,7 +30,11 @@ def read_network(
     combine: Combine | None = None,
     layer: Column | bool | None = None,
     keep: Column | Iterable[Column] = (),
+    shape: Shape | None = None,
+    project: bool = False,
+    blank: Collection[object] | None = None,
     nodes: FilePath | Frame | Iterable[Id] | None = None,
+    node: Column | None = None,
     **options: Unpack[FileOptions],
 ) -> Network:
     """Read a table of edges or a graph file.
@@ -56,8 +59,19 @@ def read_network(
         unless `combine` says otherwise.
     keep : list of str or int, optional
         Further columns to keep, or in a graph file attributes of the edges or the nodes.
+    shape : {"edges", "contacts", "adjacency-list", "matrix", "two-mode"}, optional
+        What the table is, where that is not clear: an edge a row; time, person, person; a person
+        and then everyone whom they name; people by people; or people by things.
+    project : bool, default False
+        Take the first end as people and the second as things that they attend or share, and link
+        the people. The weight is the number of things in common.
+    blank : list, optional
+        Ids that stand for nobody, such as "NA". An empty list makes all such ids people.
     nodes : path, frame or list of ids, optional
-        People, who need have no edges. The other columns of a table become their attributes.
+        People, who need have no edges. The other columns of a table become their attributes, and
+        one called `name` is shown wherever they are.
+    node : str or int, optional
+        The column of ids in `nodes`.
     **options
         `header`, `separator`, `encoding` and `sheet`, for a file that cannot speak for itself.
 
@@ -73,19 +87,9 @@ def read_network(
     Network(3 nodes, 2 edges, directed)
     """
     keep = as_list(keep)
-    file = open_file(path, [source, target, weight, layer, *keep], options)
-    kind = format_of(file, GRAPHS + TABLES)
-    if not kind.has_columns and (source is not None or target is not None or type(weight) is int):
-        raise InputError(
-            f"{file.name} is {kind.name}, which has no columns. Leave their options out."
-        )
-    table = kind.read(file)
-    del file  # its bytes are as large as the table
-    if kind in TABLES:
-        if options.get("header") is None and not table.has_header:
-            table = without_counts(table)
-        saved = as_saved_network(table)
-        table = saved if saved.stated.is_saved else as_described(table)
+    table = table_of_edges(
+        path, Asked(direction, source, target, weight, layer, keep, shape), options
+    )
     is_path = isinstance(nodes, str | os.PathLike)
     return Network.from_frame(
         table,
@@ -96,20 +100,25 @@ def read_network(
         combine=combine,
         layer=layer,
         keep=keep,
-        nodes=read_table(nodes, (), {}) if is_path else nodes,  # type: ignore[arg-type]
+        shape=shape,
+        project=project,
+        blank=blank,
+        nodes=read_table(nodes, [node], {}) if is_path else nodes,  # type: ignore[arg-type]
+        node=node,
     )
 
 
 def read_events(
-    path: FilePath,
+    path: FilePath | Iterable[FilePath],
     *,
     node: Column | None = None,
     time: Column | None = None,
-    item: Column | None = None,
-    parent: Column | None = None,
-    post: Column | None = None,
-    name: Column | None = None,
-    audience: Column | None = None,
+    item: Column | bool | None = None,
+    parent: Column | bool | None = None,
+    post: Column | bool | None = None,
+    parent_post: Column | None = None,
+    name: Column | bool | None = None,
+    audience: Column | bool | None = None,
     keep: Column | Iterable[Column] = (),
     where: Mapping[Column, object] | None = None,
     time_format: str | None = None,
@@ -118,30 +127,36 @@ def read_events(
     end: Moment | None = None,
     **options: Unpack[FileOptions],
 ) -> EventLog:
-    """Read a log of who did it when.
+    """Read a log of who did it when, from a table or from a platform's export.
 
     Parameters
     ----------
-    path : str or path
-        The file, whose content decides the format. `-` is standard input.
+    path : str, path or list of them
+        The files, whose content decides the format. A pattern such as `posts/*.csv` stands for all
+        that match it, and `-` for standard input.
     node, time : str or int, optional
         The columns of people and of times, by name or by position from 0. A blank time means
         observed, but never adopted.
-    item : str or int, optional
-        The column that separates contagions.
-    parent : str or int, optional
-        The column that says whom each event came from.
-    post, name, audience : str or int, optional
+    item : str, int or False, optional
+        The column that separates contagions. False reads the log as one.
+    parent : str, int or False, optional
+        The column that says which person or post each event came from. False declines it.
+    post, name, audience : str, int or False, optional
         The columns of each post's own id, of a name to show for its author, and of the author's
         number of followers.
+    parent_post : str or int, optional
+        The column that says which post each event came from, if `parent` could be read either way
+        or names the person.
     keep : list of str or int, optional
         Further columns to keep under their names.
     where : mapping, optional
         Keeps the rows whose column has a value, or one of a list, as in ``{"kind": "RT"}``.
     time_format : str, optional
-        A pattern such as "%d/%m/%Y", or "unix", "unix-ms" or "excel".
+        A pattern such as "%d/%m/%Y", or one of "unix", "unix-ms", "excel", "iso-week",
+        "cdc-week" and "number".
     blank : list, optional
-        Times and parents that stand for none, such as "NA".
+        Times, parents and people that stand for none, such as "NA". An empty list says that
+        nothing does.
     start, end : number, date or str, optional
         When everyone was at risk: by default, from the first event to the last.
     **options
@@ -159,16 +174,16 @@ def read_events(
     EventLog(2 events, 3 nodes, from 1 to 4)
     """
     keep = as_list(keep)
-    table = read_table(
-        path, [node, time, item, parent, post, name, audience, *keep, *(where or ())], options
-    )
+    columns = [node, time, item, parent, post, parent_post, name, audience, *keep, *(where or ())]
+    is_plain = node not in (None, "node") or time not in (None, "time")
     return EventLog.from_frame(
-        as_saved_log(table),
+        table_of_events(path, columns, is_plain, options),
         node=node,
         time=time,
         item=item,
         parent=parent,
         post=post,
+        parent_post=parent_post,
         name=name,
         audience=audience,
         keep=keep,

@@ -1,14 +1,14 @@
-"""Excel workbooks, old and new."""
+"""Excel workbooks, old and new, with those of NodeXL."""
 
 import logging
 from typing import Any
 
 import polars as pl
 
-from groundswell.errors import InputError, listing
-from groundswell.hints import Column
-from groundswell.io.file import File, Format
-from groundswell.tables.cells import tidied
+from groundswell.errors import InputError
+from groundswell.io.file import File, Format, choose_sheet
+from groundswell.io.workbook_damage import column_letters, damaged_cells
+from groundswell.tables.cells import ids_of, tidied
 from groundswell.tables.table import Table
 from groundswell.tables.text.extras import without_extras
 from groundswell.tables.text.header import find_top, unnamed
@@ -16,6 +16,7 @@ from groundswell.tables.text.lines import Record
 
 _MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_ROWS = 200  # enough to see past titles, and to tell what each column holds
+_NODEXL = {"Edges", "Vertices"}
 
 
 def _read(file: File) -> Table:
@@ -24,7 +25,12 @@ def _read(file: File) -> Table:
     logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it remarks on every empty column
     try:
         book = fastexcel.read_excel(file.data)
-        return _read_sheet(file, book, _choose_sheet(book, file.name, file.options.get("sheet")))
+        sheets: list[str] = book.sheet_names
+        is_nodexl = set(sheets) >= _NODEXL
+        likely = ["Edges"] if is_nodexl else [sheet for sheet in sheets if _is_used(book, sheet)]
+        sheet = choose_sheet(file, sheets, "sheets", likely)
+        table = _read_sheet(file, book, sheet)
+        return _with_vertices(table, book) if is_nodexl and sheet == "Edges" else table
     except (fastexcel.FastExcelError, pl.exceptions.PanicException):
         raise InputError(
             f"{file.name} is not a workbook that can be read. If it is a zip archive, unpack it "
@@ -32,8 +38,19 @@ def _read(file: File) -> Table:
         ) from None
 
 
+def _is_used(book: Any, sheet: str) -> bool:
+    return bool(book.load_sheet(sheet, header_row=None, n_rows=1).width)
+
+
+def _as_text(book: Any, sheet: str) -> pl.DataFrame:
+    grid: pl.DataFrame = book.load_sheet(
+        sheet, header_row=None, skip_rows=0, dtypes="string"
+    ).to_polars()
+    return grid
+
+
 def _read_sheet(file: File, book: Any, sheet: str) -> Table:
-    grid = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
+    grid = _as_text(book, sheet)
     records = _first_records(grid)
     if not records:
         raise InputError(f"{file.name} has no rows of data in sheet {sheet!r}.")
@@ -44,15 +61,34 @@ def _read_sheet(file: File, book: Any, sheet: str) -> Table:
     typed = book.load_sheet(sheet, header_row=None, skip_rows=skipped, schema_sample_rows=None)
     frame = typed.to_polars()
     frame.columns = (top.names or unnamed(grid.width))[: frame.width]
+    places = [column_letters(column.absolute_index) for column in typed.selected_columns]
+    letters = dict(zip(frame.columns, places, strict=True))
+    frame = _with_damage(frame, letters, skipped, damaged_cells(file.data, sheet))
     table = Table(
         tidied(frame.lazy(), b" '").collect(),
         file.name,
         has_header=top.names is not None,
         is_text=True,
         place=lambda row: f"row {skipped + row + 1}",
+        letters=letters,
     )
     titles = [" ".join(record.cells).strip() for record in records[: top.titles]]
     return without_extras(table, titles, top.unsure)
+
+
+def _with_damage(
+    frame: pl.DataFrame, letters: dict[str, str], skipped: int, damage: pl.DataFrame
+) -> pl.DataFrame:
+    """With each damaged cell as a CSV file would show it, to be refused if it is used."""
+    below = damage.filter(pl.col("row").is_between(skipped + 1, skipped + frame.height))
+    for name, letter in letters.items():
+        cells = below.filter(column=letter)
+        if cells.height:
+            text = frame[name].cast(pl.String)
+            if frame[name].dtype.is_float():
+                text = text.str.strip_suffix(".0")
+            frame = frame.with_columns(text.scatter(cells["row"] - skipped - 1, cells["text"]))
+    return frame
 
 
 def _first_records(grid: pl.DataFrame) -> list[Record]:
@@ -65,17 +101,14 @@ def _first_records(grid: pl.DataFrame) -> list[Record]:
     return records
 
 
-def _choose_sheet(book: Any, name: str, sheet: Column | None) -> str:
-    sheets: list[str] = book.sheet_names
-    if sheet is None:
-        used = [each for each in sheets if book.load_sheet(each, header_row=None, n_rows=1).width]
-        if len(used) <= 1:
-            return (used or sheets)[0]
-    elif sheet in sheets:
-        return str(sheet)
-    elif str(sheet).isdecimal() and int(sheet) < len(sheets):
-        return sheets[int(sheet)]
-    raise InputError(f"{name} has the sheets {listing(sheets)}. Choose one with sheet= (--sheet).")
+def _with_vertices(edges: Table, book: Any) -> Table:
+    """NodeXL lists everyone under the title `Vertex`, also those who have no edges."""
+    grid = _as_text(book, "Vertices")
+    if not grid.width or "Vertex" not in grid.to_series():
+        return edges
+    cells = grid.to_series().str.strip_chars()
+    people = cells.slice(cells.to_list().index("Vertex") + 1).drop_nulls().to_frame("node")
+    return edges.stating(nodes=ids_of(Table(people, edges.name, is_text=True), "node").to_frame())
 
 
-FORMAT = Format("a workbook", lambda file: file.data.startswith(_MARKS), _read, ("header", "sheet"))
+FORMAT = Format("a workbook", lambda file: file.head.startswith(_MARKS), _read, ("header", "sheet"))

@@ -85,6 +85,8 @@ class LogAudit:
         People who were observed, but have no time.
     before_start, after_end : int
         Events outside the period of observation.
+    against_clock : int
+        Events that come before the event that they name as their parent. They stay linked.
     unused_columns, notes : tuple of str
         What was left aside, and anything else that the reader did.
 
@@ -103,6 +105,7 @@ class LogAudit:
     never_adopted: int
     before_start: int
     after_end: int
+    against_clock: int = 0
     unused_columns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -116,6 +119,7 @@ class LogAudit:
             (self.ties, f"{self.ties:,} tied in time with an earlier one, so not exposed by it"),
             (self.before_start, f"{self.before_start:,} before the start, only exposing others"),
             (self.after_end, f"{self.after_end:,} after the end, not used"),
+            (self.against_clock, f"{self.against_clock:,} earlier than their parent, yet linked"),
             (self.unused_columns, f"not used: {listing(self.unused_columns)}"),
         ]
         return _sentence(self.name, clauses, self.notes)
@@ -131,6 +135,8 @@ class Match:
         The log's distinct ids, and those among them that the network has.
     only_in_log, in_network : tuple
         A few examples of each.
+    respelled : int
+        The ids that match only when case and a leading @ are ignored, or only by their names.
 
     Examples
     --------
@@ -143,6 +149,7 @@ class Match:
     matched: int
     only_in_log: tuple[Id, ...] = ()
     in_network: tuple[Id, ...] = ()
+    respelled: int = 0
 
     @property
     def unmatched(self) -> int:
@@ -155,6 +162,13 @@ class Match:
         return 2 * self.matched < self.log_ids
 
     def __str__(self) -> str:
+        if not self.respelled:
+            return self._coverage
+        ids = counted(self.respelled, "id")
+        return f"{self._coverage} {ids} matched by handle, without regard to case or a leading @."
+
+    @property
+    def _coverage(self) -> str:
         if not self.unmatched:
             return f"All {self.log_ids:,} ids of the log are in the network."
         found = f"of the log's {self.log_ids:,} ids are in the network"

@@ -4,7 +4,6 @@ import polars as pl
 
 from groundswell.data.events import EventLog, check_log
 from groundswell.data.network import Network
-from groundswell.errors import InputError
 from groundswell.hints import Id, Moment
 
 
@@ -34,22 +33,15 @@ def retweet_graph(
     >>> gs.retweet_graph(log, end=1).edges().rows()
     [('a', 'b')]
     """
-    if not check_log(log).has_parents:
-        raise InputError(
-            "A retweet graph needs a log with parents. Name their column with parent= (--parent)."
-        )
+    check_log(log)
     if item is not None or start is not None or end is not None:
         log = log.select(item=item, start=start, end=end)
-    rows = log.frame.drop_nulls(["time", "parent"])
-    times = log.clock.numbers(rows["time"])
-    rows = rows.filter((times >= log.span.start) & (times <= log.span.end))
-    if rows.is_empty():
-        raise InputError("No event in this period has a parent, so there is no retweet graph.")
-    return Network.from_edges(rows["node"], rows["parent"], direction="follows")
+    return log.network()
 
 
 def rank_spreaders(graph: Network) -> pl.DataFrame:
     """Each `node` that was passed on: by how many `people`, and their `share` of all such pairs."""
-    passed_on = graph.degrees().select("node", people="k_out").filter(pl.col("people") > 0)
+    names = [] if graph.names is None else [graph.names]
+    passed_on = graph.degrees().select("node", *names, people="k_out").filter(pl.col("people") > 0)
     ranked = passed_on.sort("people", "node", descending=[True, False])
     return ranked.with_columns(share=pl.col("people") / pl.col("people").sum())

@@ -1,9 +1,11 @@
 """Cells as ids and as numbers."""
 
+import re
+from typing import Any
+
 import polars as pl
 
-from groundswell.errors import InputError
-from groundswell.tables.table import Table
+from groundswell.tables.table import Table, first_true
 
 # What a spreadsheet would run. A leading apostrophe makes it text; see `writing.defused`.
 FORMULA = r"'*[=+\-@\t\r]"
@@ -14,6 +16,9 @@ _SCIENTIFIC = r"^\d(\.\d+[eE]\+?|(,\d+)?[eE]\+)\d\d$"
 _POINTS_AS_THOUSANDS = r"^[-+]?(\d{1,3}|[1-9]\d{0,2}(\.\d{3})+)$"
 _DECIMAL_COMMA = r"^[-+]?\d*,\d+([eE][-+]?\d+)?$"
 _COMMA_AS_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+SPREADSHEET_ERROR = r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!|ERROR!)"
+_SPREADSHEET_DIGITS = 15  # it writes zeros for any more
+_SURELY_ZEROED_FROM = 6  # long ids; that so many end in zeros by chance is one in a million
 _ROUNDED = (
     "the id {} has already been rounded, because it was stored as a floating-point number. "
     "Export the ids again as text or as whole numbers."
@@ -31,8 +36,24 @@ def tidied(rows: pl.LazyFrame, text: bytes, separator: str = "") -> pl.LazyFrame
         stripped = cells.str.strip_chars()
         rows = rows.with_columns(pl.when(stripped != "").then(stripped).name.keep())
     if b"'" in text:
-        rows = rows.with_columns(cells.str.replace(f"^'({FORMULA})", "${1}"))
+        rows = rows.with_columns(unguarded(cells))
     return rows
+
+
+def unguarded(text: pl.Expr) -> pl.Expr:
+    """Without the apostrophe that keeps a spreadsheet from running it."""
+    return text.str.replace(f"^'({FORMULA})", "${1}")
+
+
+def unguarded_name(name: str) -> str:
+    return re.sub(f"^'({FORMULA})", r"\1", name)
+
+
+def alike(one: pl.Series, other: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Two columns of ids as one type."""
+    if one.dtype == other.dtype or not other.count():
+        return one, other.cast(one.dtype)
+    return one.cast(pl.String), other.cast(pl.String)
 
 
 def plain_integers(text: pl.Expr) -> pl.Expr:
@@ -51,7 +72,9 @@ def integers_in(text: pl.Series) -> pl.Series:
 def require_plain(table: Table, cells: pl.Series, kind: str) -> None:
     """Refuse a column of lists, objects or bytes."""
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
-        raise InputError(f"{table.name}: {cells.name!r} must hold one plain {kind} per row.")
+        row = first_true(cells.is_not_null()) if cells.count() else 0
+        problem = f"{cells.name!r} must hold one plain {kind} per row. {table.describe()}"
+        raise table.fault(row, problem)
 
 
 def ids_of(table: Table, column: str, *, blank_ok: bool = False, widen: bool = True) -> pl.Series:
@@ -60,7 +83,9 @@ def ids_of(table: Table, column: str, *, blank_ok: bool = False, widen: bool = T
     Without `widen`, 32-bit integers stay as they are.
     """
     ids = table.frame[column]
-    if ids.dtype.is_float():
+    if ids.dtype == pl.String and (column in table.stated.typed or not table.is_text):
+        ids = _text_ids(table, ids)
+    elif ids.dtype.is_float():
         ids = _float_ids(table, ids.fill_nan(None))
     elif ids.dtype.is_integer() or ids.null_count() == len(ids):
         if widen or ids.dtype != pl.Int32:
@@ -68,6 +93,8 @@ def ids_of(table: Table, column: str, *, blank_ok: bool = False, widen: bool = T
     else:
         require_plain(table, ids, "id")
         ids = _text_ids(table, ids.cast(pl.String))
+    if ids.dtype == pl.Int64 and table.is_text and column not in table.stated.typed:
+        _refuse_zeroed(table, ids)
     if not blank_ok:
         problem = f"the id in {column!r} is blank. Fill it in or remove the row."
         table.refuse(ids.is_null(), ids, problem)
@@ -86,14 +113,39 @@ def _integer_ids(ids: pl.Series) -> pl.Series:
     return integers if integers.null_count() == ids.null_count() else ids.cast(pl.String)
 
 
+def _refuse_zeroed(table: Table, ids: pl.Series) -> None:
+    """Long ids that have passed through a spreadsheet all end in zeros."""
+    shortest = 10**_SPREADSHEET_DIGITS
+    largest: Any = ids.max() or 0
+    if largest < shortest:
+        return
+    is_long = ids >= shortest
+    long = ids.filter(is_long)
+    if (long % 10 != 0).any() or long.n_unique() < _SURELY_ZEROED_FROM:
+        return
+    digits = long.cast(pl.String).str.strip_chars_end("0").str.len_bytes()
+    if digits.max() == _SPREADSHEET_DIGITS and not table.stated.is_literal():
+        table.refuse(is_long, ids, _ROUNDED)
+
+
 def _text_ids(table: Table, ids: pl.Series) -> pl.Series:
+    if ids.name in table.stated.typed:
+        return ids
     if (ids.str.len_bytes() == 0).any():
         ids = ids.replace("", None)
     if table.may_have_marks and ids.str.contains("[.#+]").any():
         table.refuse(ids.str.contains(_SCIENTIFIC), ids, _ROUNDED)
+        problem = "{} is a spreadsheet's error. Mend the cell, or name it with blank= (--blank)."
+        _doubt(table, ids.str.contains(f"^{SPREADSHEET_ERROR}$"), ids, problem)
         if table.is_text:
             ids = _as_meant(table, ids)
     return integers_if_all(ids) if table.is_text else ids
+
+
+def _doubt(table: Table, odd: pl.Series, ids: pl.Series, problem: str) -> None:
+    """Refuse the `odd` ids, unless the table's ids mean what they say."""
+    if odd.any() and not table.stated.is_literal():
+        table.refuse(odd, ids, problem)
 
 
 def integers_if_all(text: pl.Series) -> pl.Series:
@@ -111,10 +163,10 @@ def _as_meant(table: Table, ids: pl.Series) -> pl.Series:
         return ids.str.strip_suffix(".0")
     if ids.str.contains(r"^-?\d+(\.0)?$").all():
         problem = "the id {} has a decimal point, unlike others. Write them all alike."
-        table.refuse(ids.str.ends_with(".0"), ids, problem)
+        _doubt(table, ids.str.ends_with(".0"), ids, problem)
     has_remark = ids.str.contains(" # ", literal=True)
     if not has_remark.all():
-        table.refuse(has_remark, ids, "{} seems to end in a comment. Give it a line of its own.")
+        _doubt(table, has_remark, ids, "{} seems to end in a comment. Give it a line of its own.")
     return ids
 
 

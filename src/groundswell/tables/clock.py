@@ -12,14 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from groundswell.errors import InputError, check_positive
 from groundswell.hints import Duration, Moment
+from groundswell.tables.calendars import UNIX_SECONDS
 from groundswell.tables.dates import DATES
 from groundswell.tables.durations import next_round_number, next_round_seconds, seconds_in
 from groundswell.tables.frames import as_series
 from groundswell.tables.table import Table
 from groundswell.tables.times import times_of
 
-_EARLIEST_UNIX = 3e8  # 1979; smaller numbers are more likely counts of something
-_LATEST_UNIX = 4e9  # 2096
 _EXACT_UP_TO = 2**53  # whole numbers in a float
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*")
 
@@ -41,7 +40,7 @@ class Clock:
         if times.dtype == DATES:
             return cls(DATES, first, in_seconds=True)
         too_long = times.dtype == pl.Int64 and max(abs(first), abs(last)) > _EXACT_UP_TO
-        are_unix = first > _EARLIEST_UNIX and last < _LATEST_UNIX
+        are_unix = first > UNIX_SECONDS[0] and last < UNIX_SECONDS[1]
         return cls(times.dtype, first if too_long else 0, are_unix)
 
     @property
@@ -75,7 +74,7 @@ class Clock:
         """Times that the user typed, as numbers."""
         table = Table(as_series(times, name).to_frame(), name, place=lambda _: "as given")
         try:
-            parsed = times_of(table, name, time_format)
+            parsed = times_of(table, name, time_format if self.has_dates else "number")
         except InputError:  # an option may be typed the usual way, whatever the file's format
             parsed = times_of(table, name)
         if parsed.has_nulls():

@@ -13,14 +13,20 @@ DATES = pl.Datetime("us", "UTC")
 
 _NUMERIC_DATE = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b"
 _CLEAR_YEAR_AND_MONTH = r"^\d{4}[-/.]?\d\d|[A-Za-z]{3}.*\b\d{4}\b|\b\d{4}\b.*[A-Za-z]{3}"
+_OFFSET_FROM_GMT = r"(?:GMT|UTC)([-+]\d\d:?\d\d)(?: \(.*\))?$"  # JavaScript adds the zone's name
+_NAMED_ZONE = r":\d\d(\.\d+)?( ?[AP]M)? \(?[A-Z]{3,5}\b"
 _DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%Y")
 _HOURS = ("T%H:%M:%S%.f", " %H:%M:%S%.f", "T%H:%M", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
 _ENDINGS = ("", *(hour + zone for hour in _HOURS for zone in ("", "%#z")))
 _FORMATS = (
     *(day + ending for day in _DAYS for ending in _ENDINGS),
     "%a %b %d %H:%M:%S %z %Y",
+    "%a %b %d %Y %H:%M:%S %z",
     "%a, %d %b %Y %H:%M:%S %z",
     "%Y-%m",
+    "%Y/%m",
+    "%YM%m",
+    "%m/%Y",
 )
 _ASK_FOR_FORMAT = (
     "Say how dates are written with time_format= (--time-format), such as '%d/%m/%Y' or '%m/%d/%Y'."
@@ -43,12 +49,19 @@ def with_format(text: pl.Series, pattern: str) -> pl.Series:
     except pl.exceptions.PolarsError:
         return _no_dates(text)
     # %Y accepts the year 20, which is never what "20" meant.
-    return dates.set(dates.dt.year().fill_null(1000) < 1000, None)
+    is_early = dates.dt.year().fill_null(1000) < 1000
+    if not is_early.any():
+        return dates
+    return dates.set(
+        is_early & ~text.str.contains(r"^0\d{3}\b|[-/.]0\d{3}\b").fill_null(False), None
+    )
 
 
 def read_dates(table: Table, cells: pl.Series) -> pl.Series:
     """The dates, as far as the first cell that cannot be read. That one is null."""
-    text = _year_first(table, cells).str.replace(r"\s*(UTC|GMT)$", "Z")
+    text = _year_first(table, cells)
+    if text.str.contains("UTC|GMT").any():
+        text = text.str.replace(_OFFSET_FROM_GMT, "${1}").str.replace(r"\s*(UTC|GMT)$", "Z")
     dates = _no_dates(text)
     has_zone = pl.zeros(len(text), pl.Boolean, eager=True)
     left = text.is_not_null().arg_true()
@@ -56,6 +69,8 @@ def read_dates(table: Table, cells: pl.Series) -> pl.Series:
         unread = text.gather(left)
         # The first unread cell shows which spelling to try on all the others.
         pattern = next((form for form in _FORMATS if with_format(unread[:1], form).count()), None)
+        if pattern is None:
+            _refuse_named_zones(table, cells, text)
         reading = _read_unusual(unread) if pattern is None else _read_usual(unread, pattern)
         dates = dates.scatter(left, reading.dates)
         has_zone = has_zone.scatter(left, reading.has_zone)
@@ -64,6 +79,16 @@ def read_dates(table: Table, cells: pl.Series) -> pl.Series:
         left = left.filter(reading.dates.is_null())
     _require_zones_alike(table, cells, _Reading(dates, has_zone))
     return dates
+
+
+def _refuse_named_zones(table: Table, cells: pl.Series, text: pl.Series) -> None:
+    is_named = text.str.contains(_NAMED_ZONE) & ~text.str.contains("UTC|GMT")
+    problem = (
+        "{} names its time zone, and such names have several meanings: CST is used in both China "
+        "and America. Write the zone as an offset, such as -0600. If all times are in one zone, "
+        "time_format= (--time-format) may spell its name out, which then counts as UTC."
+    )
+    table.refuse(is_named, cells, problem)
 
 
 def _require_zones_alike(table: Table, cells: pl.Series, reading: _Reading) -> None:

@@ -14,11 +14,12 @@ from groundswell.tables.cells import integers_if_all
 from groundswell.tables.frames import as_list, as_series, as_table
 from groundswell.tables.roles.kept import values_of
 from groundswell.tables.roles.nodes import as_ids
-from groundswell.tables.table import Stated, Table
+from groundswell.tables.table import Stated, Table, always
 
 if TYPE_CHECKING:
     import networkx as nx
 
+_ENDS = ("source", "target")
 _WITH_ROLES = names.WEIGHT | names.LAYER  # attributes that are used without being asked for
 
 
@@ -45,11 +46,11 @@ def attributes_asked(
     return [name for name in asked if isinstance(name, str)]
 
 
-def _wanted(
+def wanted_attributes(
     asked: Collection[str], of_edges: Collection[Any], of_nodes: Collection[Any], name: str
 ) -> tuple[list[str], list[str]]:
     """The attributes of the edges and of the nodes that go into the table."""
-    edge_names = sorted(key for key in of_edges if isinstance(key, str))
+    edge_names = sorted(key for key in of_edges if isinstance(key, str) and key not in _ENDS)
     known = {names.simplified(key) for key in edge_names}
     for key in asked:
         if names.simplified(key) not in known and key not in of_nodes:
@@ -77,6 +78,7 @@ def graph_table(
         direction=None if directed else "undirected",
         nodes=pl.DataFrame([values_of(people, column) for column in nodes]),
         kept=tuple(key for key in columns if names.simplified(key) not in _WITH_ROLES),
+        is_literal=always,
     )
     return replace(as_table(edges | columns, name), stated=stated)
 
@@ -92,12 +94,7 @@ def ids_from_text(ids: Iterable[object]) -> pl.Series:
     return integers_if_all(pl.Series([str(node) for node in ids], dtype=pl.String))
 
 
-def networkx_table(
-    graph: "nx.Graph[Any]",
-    asked: Collection[str],
-    ids: pl.Series | None = None,
-    name: str = "the graph",
-) -> Table:
+def networkx_table(graph: "nx.Graph[Any]", asked: Collection[str]) -> Table:
     import networkx as nx
 
     if not isinstance(graph, nx.Graph):
@@ -107,12 +104,12 @@ def networkx_table(
     people = [values for _, values in graph.nodes(data=True)]
     of_edges = {key for *_, values in edges for key in values}
     of_nodes = {key for values in people for key in values}
-    for_edges, for_nodes = _wanted(asked, of_edges, of_nodes, name)
-    nodes: dict[str, Any] = {"node": list(graph) if ids is None else ids}
+    for_edges, for_nodes = wanted_attributes(asked, of_edges, of_nodes, "the graph")
+    nodes: dict[str, Any] = {"node": list(graph)}
     nodes |= {key: [values.get(key) for values in people] for key in for_nodes}
     ends = [(position[first], position[second]) for first, second, _ in edges]
     columns = {key: [values.get(key) for *_, values in edges] for key in for_edges}
-    return graph_table(nodes, ends, columns, graph.is_directed(), name)
+    return graph_table(nodes, ends, columns, graph.is_directed(), "the graph")
 
 
 def igraph_table(graph: IGraph, asked: Collection[str]) -> Table:
@@ -122,7 +119,9 @@ def igraph_table(graph: IGraph, asked: Collection[str]) -> Table:
     for attribute in ("label", "name"):
         if attribute in graph.vs.attributes():
             ids = unique_or(graph.vs[attribute], ids)
-    for_edges, for_nodes = _wanted(asked, graph.es.attributes(), graph.vs.attributes(), "the graph")
+    for_edges, for_nodes = wanted_attributes(
+        asked, graph.es.attributes(), graph.vs.attributes(), "the graph"
+    )
     nodes = {"node": ids} | {key: graph.vs[key] for key in for_nodes}
     columns = {key: graph.es[key] for key in for_edges}
     return graph_table(nodes, graph.get_edgelist(), columns, graph.is_directed(), "the graph")

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from groundswell.tables.cells import numbers_of, try_numbers, unreadable
+from groundswell.tables import calendars
+from groundswell.tables.cells import numbers_of, require_plain, try_numbers, unreadable
 from groundswell.tables.dates import DATES, read_dates, with_format
 from groundswell.tables.table import Table
 
@@ -33,24 +34,50 @@ _UNREADABLE = (
 def times_of(table: Table, column: str, time_format: str | None = None) -> pl.Series:
     """A column as times, with blanks as nulls."""
     cells = table.frame[column]
+    require_plain(table, cells, "time")
     if cells.dtype in (pl.Date, pl.Datetime):
         return _in_utc(cells)
     if cells.dtype == pl.Duration:
         return cells.dt.total_microseconds() / 1e6
+    if time_format is None and _holds_dates(table, cells):
+        return _from_text(table, cells)
+    if time_format in (None, "number"):
+        numbers = try_numbers(table, cells)
+        table.refuse(unreadable(cells, numbers), cells, _UNREADABLE)
+        if time_format is not None or column in table.stated.typed:
+            return numbers
+        return _as_implied(table, numbers)
+    assert time_format is not None
+    return _as_told(table, cells, time_format)
+
+
+def _from_text(table: Table, cells: pl.Series) -> pl.Series:
+    if calendars.holds_weeks(_as_text(cells.drop_nulls().head(_SAMPLE))):
+        return calendars.from_weeks(table, _as_text(cells), None)
+    text = _as_text(cells)
+    dates = read_dates(table, text)
+    table.refuse(text.is_not_null() & dates.is_null(), cells, _UNREADABLE)
+    return dates
+
+
+def _as_implied(table: Table, numbers: pl.Series) -> pl.Series:
+    """Numbers, unless their header or their values say that they are dates."""
+    implied = calendars.format_of_numbers(table, numbers)
+    if implied is None:
+        return numbers
+    if implied == "compact":
+        return calendars.from_compact(numbers)
+    if implied == "week":
+        return calendars.from_weeks(table, _as_text(numbers), None)
+    return _as_told(table, numbers, implied)
+
+
+def _as_told(table: Table, cells: pl.Series, time_format: str) -> pl.Series:
     if time_format in _EPOCHS:
-        return _from_epoch(table, column, time_format)
-    if time_format is not None:
-        return _from_pattern(table, cells, time_format)
-    if _holds_compact_dates(cells):
-        return with_format(cells.cast(pl.String), "%Y%m%d")
-    if _holds_dates(table, cells):
-        text = _as_text(cells)
-        dates = read_dates(table, text)
-        table.refuse(text.is_not_null() & dates.is_null(), cells, _UNREADABLE)
-        return dates
-    numbers = try_numbers(table, cells)
-    table.refuse(unreadable(cells, numbers), cells, _UNREADABLE)
-    return numbers
+        return _from_epoch(table, cells.name, time_format)
+    if time_format in calendars.WEEK_FORMATS:
+        return calendars.from_weeks(table, _as_text(cells), calendars.WEEK_FORMATS[time_format])
+    return _from_pattern(table, cells, time_format)
 
 
 def _in_utc(cells: pl.Series) -> pl.Series:
@@ -60,6 +87,8 @@ def _in_utc(cells: pl.Series) -> pl.Series:
 
 
 def _as_text(cells: pl.Series) -> pl.Series:
+    if cells.dtype.is_float():  # as a workbook holds 20240229
+        return cells.cast(pl.String).str.strip_suffix(".0")
     return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
@@ -77,20 +106,11 @@ def _from_pattern(table: Table, cells: pl.Series, pattern: str) -> pl.Series:
     pattern = pattern.replace(".%f", "%.f")  # as Python means it, not in nanoseconds
     if "%Z" in pattern:  # zone names would be skipped, and are ambiguous anyway
         problem = "{} names its zone. Write it as an offset, such as -0500."
-        table.refuse(~text.str.contains("UTC|GMT"), cells, problem)
+        table.refuse(~text.str.contains(r"(UTC|GMT)\b($|[^-+])"), cells, problem)
     dates = with_format(text, pattern)
     problem = f"{{}} does not match time_format={pattern!r}."
     table.refuse(text.is_not_null() & dates.is_null(), cells, problem)
     return dates
-
-
-def _holds_compact_dates(cells: pl.Series) -> bool:
-    """Whether these are numbers such as 20240131, under a header that says "date"."""
-    if "date" not in cells.name.lower() or not cells.dtype.is_integer():
-        return False
-    if not cells.is_between(19000101, 21001231).all():
-        return False
-    return with_format(cells.cast(pl.String), "%Y%m%d").count() == cells.count()
 
 
 def _holds_dates(table: Table, cells: pl.Series) -> bool:

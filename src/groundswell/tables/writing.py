@@ -12,7 +12,7 @@ import polars as pl
 from groundswell.errors import InputError, listing
 from groundswell.hints import FilePath
 from groundswell.tables.cells import FORMULA
-from groundswell.tables.guard import refuse_inputs
+from groundswell.tables.guard import refuse_input_of_command, resolved
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".parquet", ".jsonl")
 UTC_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
@@ -28,8 +28,8 @@ def suffix_of(path: FilePath, known: tuple[str, ...]) -> str:
 @contextmanager
 def replacing(path: FilePath) -> Iterator[Path]:
     """A draft beside `path`, which takes its place only once it is complete."""
-    refuse_inputs([Path(path)])
-    final = Path(path).expanduser().resolve()
+    refuse_input_of_command(Path(path))
+    final = resolved(Path(path))
     draft = final.with_name(f".{secrets.token_hex(6)}.part")
     try:
         draft.touch(exist_ok=False)
@@ -87,6 +87,6 @@ def _as_text(cells: pl.Expr) -> pl.Expr:
 
 def make_folder(path: FilePath) -> None:
     try:
-        Path(path).expanduser().mkdir(parents=True, exist_ok=True)
+        resolved(Path(path)).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from None

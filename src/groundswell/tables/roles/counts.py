@@ -6,6 +6,7 @@ import polars as pl
 
 from groundswell.hints import Column
 from groundswell.tables import names
+from groundswell.tables.calendars import with_joined_dates
 from groundswell.tables.cells import numbers_of
 from groundswell.tables.table import Table
 from groundswell.tables.times import times_of
@@ -15,9 +16,12 @@ def count_series(
     table: Table, time: Column | None, count: Column | None, time_format: str | None
 ) -> pl.DataFrame:
     """The columns `time` and `count`."""
+    count = None if count is None else table.column(count, "count")
+    if time is None:
+        table = with_joined_dates(table)
     counts = table.find("count", count, names.COUNT.__contains__)
     times = table.find_time(time, [counts])
-    if (times is None or counts is None) and table.frame.width != 2:
+    if (times is None or counts is None) and len(table.others(())) != 2:
         raise table.missing("time" if times is None else "count")
     times = times or table.others([counts])[0]
     counts = counts or table.others([times])[0]

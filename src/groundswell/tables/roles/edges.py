@@ -2,21 +2,38 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, NamedTuple, TypeGuard, get_args
 
 import polars as pl
 
 from groundswell.errors import InputError, check_choice
 from groundswell.hints import Column
-from groundswell.tables import names
-from groundswell.tables.cells import ids_of, numbers_of
+from groundswell.tables import gaps, names
+from groundswell.tables.cells import alike, ids_of, numbers_of
 from groundswell.tables.frames import as_list
-from groundswell.tables.roles.ends import Ends, find_ends
+from groundswell.tables.handles import respelled, rewritten
+from groundswell.tables.roles import matrices, nominations
+from groundswell.tables.roles.ends import Ends, find_ends, named_ends
 from groundswell.tables.roles.kept import kept_columns
-from groundswell.tables.roles.nodes import node_attributes
-from groundswell.tables.table import Direction, Table, first_true
+from groundswell.tables.roles.nodes import is_table, node_attributes
+from groundswell.tables.table import Direction, Shape, Table, first_true
 
 _RESERVED = ("source", "target", "weight", "follower", "followee", "direction", "layer")
+
+
+class Asked(NamedTuple):
+    """The options of `read_network`."""
+
+    direction: Direction | None = None
+    source: Column | None = None
+    target: Column | None = None
+    weight: Column | bool | None = None
+    layer: Column | bool | None = None
+    keep: Column | Iterable[Column] = ()
+    shape: Shape | None = None
+    blank: gaps.Blank = None
+    nodes: Any = None
+    node: Column | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +49,17 @@ class EdgeColumns:
     nodes: list[pl.DataFrame]  # each with `node` and attributes
     direction: Direction | None  # None if nothing says it
     reason: str  # how the direction is known
+    blank: gaps.Blank
+
+    def ask_about_gaps(self, ids: pl.Series) -> None:
+        """`ids` are the distinct ones, among which it is quick to look."""
+        doubts = gaps.gaps_among(ids)
+        if not doubts or gaps.is_settled(self.blank, doubts) or self.table.stated.is_literal():
+            return
+        ends = (self.first, self.second)
+        for word in doubts:
+            if any(gaps.is_among(end, [word]).any() for end in ends):
+                raise gaps.person_or_gap(self.table, ends, word)
 
     @property
     def unused(self) -> tuple[str, ...]:
@@ -54,37 +82,35 @@ class EdgeColumns:
         )
 
 
-def edge_columns(
-    table: Table,
-    *,
-    direction: Direction | None = None,
-    source: Column | None = None,
-    target: Column | None = None,
-    weight: Column | bool | None = None,
-    layer: Column | bool | None = None,
-    keep: Column | Iterable[Column] = (),
-    nodes: Any = None,
-) -> EdgeColumns:
-    if direction is not None:
-        check_choice("direction", direction, get_args(Direction))
-    named_weight = None if isinstance(weight, bool) else weight
-    ends = find_ends(table, source, target, named_weight, direction)
-    first = ids_of(table, ends.first, widen=False)
-    second = ids_of(table, ends.second, widen=False)
-    weight_column = _weight_column(table, weight, ends)
+def edge_columns(table: Table, asked: Asked) -> EdgeColumns:
+    if asked.direction is not None:
+        check_choice("direction", asked.direction, get_args(Direction))
+    table, ends = _one_row_an_edge(table, asked)
+    table = gaps.as_settled(table, asked.blank)
+    if ends.note:
+        table = table.noting(ends.note)
+    node_tables = [] if table.stated.nodes is None else [table.stated.nodes]
+    if gaps.words_of(asked.blank):
+        table, lone = _without_gaps(table, ends, gaps.words_of(asked.blank))
+        node_tables += lone
+    first = _end(table, ends.first)
+    second = _end(table, ends.second)
+    weight_column = _weight_column(table, asked.weight, ends)
     weights = None if weight_column is None else _weights(table, weight_column, first, second)
 
-    node_tables = [] if table.stated.nodes is None else [table.stated.nodes]
     of_nodes = {name for frame in node_tables for name in frame.columns}
-    of_edges = [column for column in as_list(keep) if column not in of_nodes]
-    layer_column = _layer_column(table, layer, (ends.first, ends.second, weight_column))
+    of_edges = [column for column in as_list(asked.keep) if column not in of_nodes]
+    layer_column = _layer_column(table, asked.layer, (ends.first, ends.second, weight_column))
     used = (ends.first, ends.second, weight_column, layer_column)
     kept = kept_columns(table, of_edges, used, _RESERVED)
     if layer_column is not None:
         kept.insert(0, ids_of(table, layer_column, blank_ok=True).alias("layer"))
-    if nodes is not None:
-        node_tables.append(node_attributes(nodes))
-    direction, reason = _direction(table, ends, direction)
+    if asked.nodes is not None:
+        people, table = _listed_people(table, asked, first, second)
+        node_tables.append(people)
+    elif asked.node is not None:
+        raise InputError("node= names a column of the table in nodes= (--nodes). Give that too.")
+    direction, reason = _direction(table, ends, asked.direction)
     return EdgeColumns(
         table,
         first,
@@ -95,7 +121,93 @@ def edge_columns(
         node_tables,
         direction,
         reason,
+        asked.blank,
     )
+
+
+def _one_row_an_edge(table: Table, asked: Asked) -> tuple[Table, Ends]:
+    """The table with one edge in each row, whatever its shape, and the columns of the ends."""
+    shape = asked.shape
+    if shape is not None:
+        check_choice("shape", shape, get_args(Shape))
+    reshaped = _reshaped(table, asked)
+    source, target = (asked.source, asked.target) if reshaped is None else (None, None)
+    table = reshaped or table
+    options = (asked.weight, asked.layer, *as_list(asked.keep))
+    spoken_for = [table.column(at, "that option") for at in options if _is_column(at, table)]
+    ends = find_ends(table, source, target, spoken_for, asked.direction, shape)
+    if shape in (None, "adjacency-list") and reshaped is None:
+        table = nominations.from_lists(table, ends.first, ends.second, shape is not None)
+    return table, ends
+
+
+def _is_column(option: object, table: Table) -> TypeGuard[Column]:
+    """Whether an option names a column, and not an attribute of the nodes or nothing at all."""
+    of_nodes = () if table.stated.nodes is None else table.stated.nodes.columns
+    return option is not None and not isinstance(option, bool) and option not in of_nodes
+
+
+def _reshaped(table: Table, asked: Asked) -> Table | None:
+    """A matrix or a survey as edges, or None if the table is neither."""
+    shape = asked.shape
+    if shape in ("matrix", "two-mode"):
+        if asked.source is not None or asked.target is not None:
+            raise InputError("A matrix has no columns of ends. Leave source= and target= out.")
+        return matrices.as_edges(table, shape, asked.blank)
+    if shape in ("edges", "contacts") or table.frame.width < 3:
+        return None
+    first, second = named_ends(table, asked.source, asked.target)
+    if second is not None and (first is not None or shape is not None):
+        return None
+    if shape is None and first is None and not _is_column(asked.weight, table):
+        matrix = matrices.as_edges(table, None, asked.blank)
+        if matrix is not None:
+            return matrix
+    return nominations.from_columns(table, first, shape is not None, asked.blank)
+
+
+def _without_gaps(table: Table, ends: Ends, words: list[str]) -> tuple[Table, list[pl.DataFrame]]:
+    """The rows that have both ends, and the people who stand at the other end of a gap."""
+    columns = (ends.first, ends.second)
+    is_gap = [gaps.is_among(table.frame[end], words) for end in columns]
+    if "" in words:
+        is_gap = [
+            gap | table.frame[end].is_null() for gap, end in zip(is_gap, columns, strict=True)
+        ]
+    is_broken = is_gap[0] | is_gap[1]
+    if not is_broken.any():
+        return table, []
+    lone = [
+        ids_of(table.where(is_broken & ~gap), end).unique().to_frame("node")
+        for gap, end in zip(is_gap, columns, strict=True)
+    ]
+    note = f"{is_broken.sum():,} of the rows left out for having a gap at one end"
+    return table.where(~is_broken).noting(note), lone
+
+
+def _end(table: Table, column: str) -> pl.Series:
+    ids = ids_of(table, column, blank_ok=True, widen=False)
+    if ids.has_nulls():
+        problem = (
+            f"the id in {column!r} is blank. Fill it in, or pass blank=[''] (--blank '') to read "
+            "such a row as a person with no edge."
+        )
+        table.refuse(ids.is_null(), ids, problem)
+    return ids
+
+
+def _listed_people(
+    table: Table, asked: Asked, first: pl.Series, second: pl.Series
+) -> tuple[pl.DataFrame, Table]:
+    """The table in `nodes`, with its ids spelled as the edges have them."""
+    people = node_attributes(asked.nodes, asked.node)
+    if not is_table(asked.nodes) or people["node"].dtype != pl.String:
+        return people, table
+    spellings = respelled(people["node"], pl.concat(alike(first.unique(), second.unique())))
+    if spellings.is_empty():
+        return people, table
+    note = f"{spellings.height:,} of the nodes matched without regard to case or @"
+    return people.with_columns(rewritten(people["node"], spellings)), table.noting(note)
 
 
 def _direction(table: Table, ends: Ends, asked: Direction | None) -> tuple[Direction | None, str]:
@@ -116,7 +228,7 @@ def _weight_column(table: Table, weight: Column | bool | None, ends: Ends) -> st
     if weight is False:
         return None
     if weight is True:
-        weight = table.stated.roles.get("weight", "weight")
+        weight = table.stated.roles.get("weight") or "weight"
     return table.find("weight", weight, names.WEIGHT.__contains__, (ends.first, ends.second))
 
 

@@ -1,22 +1,26 @@
 """A table of events as clean columns: who, when, on what, from whom, and whatever else is kept."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from groundswell.errors import InputError, listing
 from groundswell.hints import Column
-from groundswell.tables import names
-from groundswell.tables.cells import ids_of, numbers_of
+from groundswell.tables import gaps, lists, names
+from groundswell.tables.cells import ids_of, numbers_of, require_plain
+from groundswell.tables.dates import DATES, read_dates
 from groundswell.tables.frames import as_list
+from groundswell.tables.placeholders import strays_in
+from groundswell.tables.roles.event_roles import DETAILS, ROLES, ask_about_unused, find_roles
 from groundswell.tables.roles.kept import kept_columns
-from groundswell.tables.table import Table
+from groundswell.tables.roles.parents import Columns, parent_columns
+from groundswell.tables.table import Table, first_true
+from groundswell.tables.text.header import is_date
 from groundswell.tables.times import times_of
 
-ROLES = ("node", "time", "item", "parent")
-_KNOWN_NAMES = {"item": names.ITEM, "parent": names.PARENT, "node": names.NODE}
+_BETWEEN_HASHTAGS = r"\s,;|"
 
 
 @dataclass(frozen=True)
@@ -29,122 +33,229 @@ class Reading:
     notes: tuple[str, ...] = ()
 
 
-def event_columns(
-    table: Table,
-    given: Mapping[str, Column | None],
-    *,
-    keep: Column | Iterable[Column] = (),
-    where: Mapping[Any, Any] | None = None,
-    time_format: str | None = None,
-    blank: Collection[Any] | None = None,
-) -> tuple[pl.DataFrame, Reading]:
-    """`given` holds the columns that the caller named, by role."""
-    rows = table.frame.height
-    columns = _find_roles(table, given)
-    table, filters = _filtered(table, where or {})
-    if blank:
-        may_be_blank = [columns[role] for role in ("time", "parent") if role in columns]
-        table = _blanked(table, may_be_blank, as_list(blank))
+class Asked(NamedTuple):
+    """The options of `read_events`."""
 
-    clean = {
-        "node": ids_of(table, columns["node"]),
-        "time": times_of(table, columns["time"], time_format),
-    }
+    roles: Mapping[str, Column | bool | None]
+    keep: Column | Iterable[Column] = ()
+    where: Mapping[Any, Any] | None = None
+    time_format: str | None = None
+    blank: gaps.Blank = None
+    has_start: bool = False
+    has_end: bool = False
+
+
+def event_columns(table: Table, asked: Asked) -> tuple[pl.DataFrame, Reading]:
+    keep = [table.column(column, "keep") for column in as_list(asked.keep)]
+    filters = _filters(table, asked.where or {})
+    unfiltered, columns = find_roles(table, asked.roles)
+    table = _filtered(unfiltered, filters)
+    filtered = unfiltered.frame.height - table.frame.height
+    ask_about_unused(table, columns, [*keep, *table.stated.kept])
+    table = _without_nobodies(table, columns["node"], asked.blank)
+    if "item" in columns:
+        table = _one_row_an_item(table, columns["item"])
+
+    table = gaps.as_settled(table, asked.blank)
+    clean = {"node": _people(table, columns["node"], asked.blank)}
+    clean["time"] = _times(table, columns, asked)
     if "item" in columns:
         clean["item"] = _items(table, columns["item"], clean["time"])
-    if "parent" in columns:
-        clean["node"], clean["parent"] = _with_parents(table, columns["parent"], clean["node"])
-    if "post" in columns:
-        clean["post"] = ids_of(table, columns["post"], blank_ok=True)
-    if "name" in columns:
-        clean["name"] = table.frame[columns["name"]].cast(pl.String)
-    if "audience" in columns:
-        clean["audience"] = _audiences(table, columns["audience"])
-    kept = kept_columns(table, as_list(keep), columns.values(), [*ROLES, *clean])
+    clean |= _details(table, columns, asked.blank)
+    notes = []
+    if "parent" in columns or "parent_post" in columns:
+        parents = parent_columns(table, columns, clean, asked.blank, unfiltered)
+        clean |= parents.columns
+        notes += parents.notes
+    in_use = [column for role, column in columns.items() if role in ROLES or role == column]
+    kept = kept_columns(table, keep, in_use, ROLES + DETAILS)
+    frame = pl.DataFrame({role: clean[role] for role in ROLES + DETAILS if role in clean})
+    frame = frame.hstack(kept)
+    if "post" in clean and columns["post"] not in table.stated.typed:
+        frame = _each_post_once(table, frame, notes)
 
-    used = [*columns.values(), *filters, *(column.name for column in kept)]
-    reading = Reading(table.name, rows - table.frame.height, tuple(table.others(used)), table.notes)
-    return pl.DataFrame(clean).hstack(kept), reading
-
-
-def _find_roles(table: Table, given: Mapping[str, Column | None]) -> dict[str, str]:
-    found = {role: table.column(at, role) for role, at in given.items() if at is not None}
-    for role in ("time", *_KNOWN_NAMES):
-        column = found.get(role) or _find_by_name(table, role, found.values())
-        if column is not None:
-            found[role] = column
-    for role in ("node", "time"):
-        if role in found:
-            continue
-        free = table.others(found.values())
-        if table.frame.width != 2 or not free:
-            raise table.missing(role)
-        found[role] = free[0]
-    if len(set(found.values())) < len(found):
-        raise InputError(f"One column cannot play two parts, as in {found}. {table.describe()}")
-    return found
+    notes += [f"{role}s from {columns[role]!r}" for role in _unnamed_roles(table, columns, asked)]
+    unused = table.others([*columns.values(), *filters, *(column.name for column in kept)])
+    return frame, Reading(table.name, filtered, tuple(unused), (*table.notes, *notes))
 
 
-def _find_by_name(table: Table, role: str, taken: Collection[str]) -> str | None:
-    if role == "time":
-        return table.find_time(None, taken)
-    return table.find(role, None, _KNOWN_NAMES[role].__contains__, taken)
+def _unnamed_roles(table: Table, columns: Mapping[str, str], asked: Asked) -> list[str]:
+    """Those that were found by another header than their own name."""
+    found = [role for role in ("item", "parent", "post", "name", "audience") if role in columns]
+    return [role for role in found if asked.roles.get(role) is None and columns[role] != role]
 
 
-def _filtered(table: Table, where: Mapping[Any, Any]) -> tuple[Table, list[str]]:
-    """The rows that are wanted, and the columns that decided it."""
+def _filters(table: Table, where: Mapping[Any, Any]) -> dict[str, list[str]]:
+    """For each column that decides which rows are wanted, the values that it must have."""
     if not isinstance(where, Mapping):
         raise InputError(f"where must map columns to values, like {{'kind': 'RT'}}, not {where!r}.")
-    columns = [table.column(column, "the filter") for column in where]
-    for column, wanted in zip(columns, where.values(), strict=True):
-        texts = [str(value) for value in as_list(wanted)]
+    return {
+        table.column(column, "the filter"): [str(value) for value in as_list(wanted)]
+        for column, wanted in where.items()
+    }
+
+
+def _filtered(table: Table, filters: Mapping[str, list[str]]) -> Table:
+    for column, texts in filters.items():
         cells = table.frame[column]
-        matches = _is_among(cells, texts)
+        if _holds_lists(table, column):
+            members = lists.as_lists(cells, _BETWEEN_HASHTAGS)
+            tags = [text.lstrip("#").lower() for text in texts]
+            tag = pl.element().cast(pl.String).str.strip_prefix("#").str.to_lowercase()
+            matches = members.list.eval(tag.is_in(tags)).list.any()
+            cells = members.explode().drop_nulls()
+        else:
+            require_plain(table, cells, "value")
+            matches = gaps.is_among(cells, texts)
         if not matches.any():
             raise InputError(
                 f"No row of {table.name} has {listing(texts)} in {column!r}. It holds "
                 f"{listing(cells.unique(maintain_order=True))}."
             )
         table = table.where(matches)
-    return table, columns
+    return table
 
 
-def _is_among(cells: pl.Series, texts: list[str]) -> pl.Series:
-    if cells.dtype.is_float():
-        return cells.is_in(pl.Series(texts).cast(cells.dtype, strict=False).implode())
-    if cells.dtype == pl.Boolean:
-        texts = [text.lower() for text in texts]
-    return cells.cast(pl.String).is_in(texts)
+def _holds_lists(table: Table, column: str) -> bool:
+    cells = table.frame[column]
+    if names.simplified(column) in names.HASHTAGS and cells.dtype == pl.String:
+        return True
+    is_exact = column in table.stated.typed
+    return lists.are_bracketed(cells) and not is_exact and not table.stated.is_literal()
 
 
-def _blanked(table: Table, columns: list[str], words: Iterable[object]) -> Table:
-    cells = pl.col(columns)
-    is_blank = cells.cast(pl.String).is_in([str(word) for word in words])
-    frame = table.frame.with_columns(pl.when(~is_blank).then(cells).name.keep())
-    return replace(table, frame=frame)
+def _one_row_an_item(table: Table, column: str) -> Table:
+    """A post with two hashtags is an event of each, and one with none is left out."""
+    if not _holds_lists(table, column):
+        return table
+    members = lists.as_lists(table.frame[column], _BETWEEN_HASHTAGS)
+    if members.dtype != pl.List(pl.Struct):
+        members = members.list.unique(maintain_order=True)
+    table, is_empty = lists.one_row_a_member(table, members)
+    if table.frame.is_empty():
+        raise InputError(f"No row of {table.name} has anything in {column!r}. Leave item= out.")
+    if is_empty.any():
+        return table.noting(f"{is_empty.sum():,} of the rows left out for having no {column!r}")
+    return table
+
+
+def _without_nobodies(table: Table, column: str, blank: gaps.Blank) -> Table:
+    """A time of 0 may stand for "never" in a log that also has a person 0."""
+    words = [word for word in gaps.words_of(blank) if not word.isdecimal()]
+    if not words:
+        return table
+    cells = table.frame[column]
+    is_nobody = gaps.is_among(cells, words) | (cells.is_null() & ("" in words))
+    if not is_nobody.any():
+        return table
+    note = f"{is_nobody.sum():,} of the rows left out for having no person"
+    return table.where(~is_nobody).noting(note)
+
+
+def _people(table: Table, column: str, blank: gaps.Blank) -> pl.Series:
+    nodes = ids_of(table, column)
+    if column in table.stated.typed:
+        return nodes
+    doubts = gaps.gaps_among(nodes)
+    if doubts and not gaps.is_settled(blank, doubts) and not table.stated.is_literal():
+        raise gaps.person_or_gap(table, [nodes], doubts[0])
+    return nodes
+
+
+def _times(table: Table, columns: Mapping[str, str], asked: Asked) -> pl.Series:
+    column = columns["time"]
+    words = gaps.words_of(asked.blank)
+    nevers = [word for word in words if not _is_time_of_a_parent(table, columns, word)]
+    times = times_of(gaps.blanked(table, [column], nevers), column, asked.time_format)
+    if times.dtype == DATES:
+        times = _without_dates(times, [word for word in words if is_date(word)])
+    if column not in table.stated.typed and (asked.blank is None or words):
+        _refuse_strays(table, times, asked)
+    return times
+
+
+def _is_time_of_a_parent(table: Table, columns: Mapping[str, str], word: str) -> bool:
+    """A 0 that stands for "no parent" is still a time, if those who have it passed the thing on."""
+    if "parent" not in columns or not word.isdecimal():
+        return False
+    nodes, times, parents = (table.frame[columns[role]] for role in ("node", "time", "parent"))
+    if not gaps.is_among(parents, [word]).any():
+        return False
+    people = nodes.filter(gaps.is_among(times, [word])).cast(pl.String).drop_nulls()
+    return bool(gaps.is_among(parents, people.to_list()).any())
+
+
+def _without_dates(times: pl.Series, words: list[str]) -> pl.Series:
+    """The dates that stand for none, however they are spelled. A day stands for all of it."""
+    for word in words:
+        cell = pl.Series("blank", [word])
+        try:
+            (date,) = read_dates(Table(cell.to_frame()), cell)
+        except InputError:  # in the file's own spelling, and so already matched as text
+            continue
+        if date is not None:
+            compared = times if ":" in word else times.dt.truncate("1d")
+            times = times.set((compared == date).fill_null(False), None)
+    return times
+
+
+def _refuse_strays(table: Table, times: pl.Series, asked: Asked) -> None:
+    early, late = strays_in(times)
+    for stray, option, is_given in (
+        (early, "start", asked.has_start),
+        (late, "end", asked.has_end),
+    ):
+        if stray is None or is_given or (times.dtype == DATES and table.stated.is_literal()):
+            continue
+        row = first_true(times == stray)
+        cell = str(table.frame[times.name][row])
+        raise table.fault(
+            row,
+            f"the time {cell!r} lies far from all others. If it stands for 'never' or 'unknown', "
+            f"pass blank=[{cell!r}] (--blank). If it is real, say when observation ran with "
+            f"{option}= (--{option}).",
+            times.name,
+        )
 
 
 def _items(table: Table, column: str, times: pl.Series) -> pl.Series:
     items = ids_of(table, column, blank_ok=True)
-    problem = "the item is blank. Fill it in or remove the row."
+    problem = "the item is blank. Fill it in, remove the row, or pass item=False (--no-item)."
     table.refuse(items.is_null() & times.is_not_null(), items, problem)
     return items
 
 
-def _audiences(table: Table, column: str) -> pl.Series:
-    audiences = numbers_of(table, column)
-    table.refuse(audiences < 0, audiences, "{} cannot be a number of followers. Correct the cell.")
-    return audiences
+def _details(table: Table, columns: Mapping[str, str], blank: gaps.Blank) -> Columns:
+    """Those that need no other column."""
+    details = {}
+    if "post" in columns:
+        details["post"] = ids_of(table, columns["post"], blank_ok=True)
+    for role in {"name", "parent_name"} & set(columns):
+        require_plain(table, table.frame[columns[role]], "name")
+        details[role] = table.frame[columns[role]].cast(pl.String)
+    if "audience" in columns:
+        words = [*names.BLANKS, *(word for word in gaps.words_of(blank) if word != "0")]
+        is_text = table.frame[columns["audience"]].dtype == pl.String
+        given = gaps.blanked(table, [columns["audience"]], words if is_text or blank else ())
+        counts = numbers_of(given, columns["audience"])
+        table.refuse(counts < 0, counts, "{} cannot be a number of followers. Correct the cell.")
+        details["audience"] = counts
+    return details
 
 
-def _with_parents(table: Table, column: str, nodes: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Nodes and parents as one type of id."""
-    if table.frame[column].dtype == pl.String:
-        # R and databases write a word for "no parent". Unless someone has that name, it is a blank.
-        text = nodes.cast(pl.String)
-        people = set(text.filter(text.is_in(names.BLANKS)).unique())
-        table = _blanked(table, [column], names.BLANKS - people)
-    parents = ids_of(table, column, blank_ok=True)
-    if parents.dtype == nodes.dtype or not parents.count():
-        return nodes, parents.cast(nodes.dtype)
-    return nodes.cast(pl.String), parents.cast(pl.String)
+def _each_post_once(table: Table, frame: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """Files that overlap list a post twice. Which row stays does not depend on their order."""
+    keys = [role for role in ("item", "post") if role in frame.columns]
+    is_again = frame.select(keys).is_duplicated() & frame["post"].is_not_null()
+    if not is_again.any():
+        return frame
+    is_other = frame.select(pl.struct("node", "time").n_unique().over(keys) > 1).to_series()
+    problem = (
+        "the post {} is listed with different authors or times. If the column says what was "
+        "shared, name it with item= (--item); to leave it aside, pass post=False (--no-post)."
+    )
+    table.refuse(is_again & is_other, frame["post"], problem)
+    again = frame.filter(is_again).sort(pl.all(), nulls_last=True)
+    once = again.unique(keys, keep="first", maintain_order=True)
+    notes.append(f"{again.height - once.height:,} of the rows dropped for listing a post again")
+    return pl.concat([frame.filter(~is_again), once])

@@ -10,7 +10,7 @@ from groundswell.tables import names
 from groundswell.tables.cells import ids_of
 from groundswell.tables.frames import as_series, as_table, is_frame, is_several
 from groundswell.tables.roles.kept import kept_columns
-from groundswell.tables.table import Table
+from groundswell.tables.table import Table, always
 
 
 def as_ids(values: Any, role: str) -> pl.Series:
@@ -18,15 +18,24 @@ def as_ids(values: Any, role: str) -> pl.Series:
     series = as_series(values, role)
     if series.dtype == pl.Int64 and not series.has_nulls():
         return series
-    return ids_of(Table(series.to_frame(), role), role)
+    return ids_of(Table(series.to_frame(), role).stating(is_literal=always), role)
 
 
-def _node_column(table: Table, given: Column | None, taken: list[str]) -> str:
-    found = table.find("node", given, names.NODE.__contains__, taken)
-    if found is not None:
-        return found
-    if table.frame.width > 2 or not table.others(taken):
-        raise table.missing("node")
+def _node_column(table: Table, given: Column | None, taken: list[str], option: str) -> str:
+    """`option` tells the caller how to name it."""
+    if given is not None:
+        return table.column(given, "node")
+    for known in ({"node"}, {"id"}, names.NODE, names.LESSER_NODE, {"name", "vertex", "label"}):
+        found = table.named(known, taken)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            break
+    if found or table.frame.width > 2 or not table.others(taken):
+        raise InputError(
+            f"{table.name} has no column that is clearly the node. Name it with {option}. "
+            f"{table.describe()}"
+        )
     return table.others(taken)[0]
 
 
@@ -35,7 +44,7 @@ def node_values(
 ) -> pl.DataFrame:
     """The columns `node` and `value`. `likely` are names that mark the values among several."""
     candidates = [] if value is None else [table.column(value, "value")]
-    ids = _node_column(table, node, candidates)
+    ids = _node_column(table, node, candidates, "node=, or call it 'node'")
     candidates = candidates or table.others([ids])
     if len(candidates) != 1:
         candidates = [name for name in candidates if names.simplified(name) in (*likely, "value")]
@@ -46,13 +55,21 @@ def node_values(
     return pl.DataFrame({"node": ids_of(table, ids), "value": table.frame[candidates[0]]})
 
 
-def node_attributes(nodes: Any) -> pl.DataFrame:
+def is_table(nodes: Any) -> bool:
+    """Whether people are given with columns, and not as a list of ids."""
+    if isinstance(nodes, dict):
+        return any(is_several(nodes.get(name)) for name in ("id", *names.NODE, *names.LESSER_NODE))
+    return isinstance(nodes, Table) or is_frame(nodes)
+
+
+def node_attributes(nodes: Any, node: Column | None = None) -> pl.DataFrame:
     """The column `node` and any attributes, from a table of people or a list of their ids."""
-    is_mapping_of_columns = isinstance(nodes, dict) and is_several(nodes.get("node"))
-    if not (isinstance(nodes, Table) or is_frame(nodes) or is_mapping_of_columns):
+    if not is_table(nodes):
         return as_ids(nodes, "nodes").to_frame("node")
     table = as_table(nodes, "nodes")
-    column = _node_column(table, None, [])
+    if not table.is_text:
+        table = table.stating(is_literal=always)
+    column = _node_column(table, node, [], "node= (--node-column)")
     ids = ids_of(table, column).alias("node")
     attributes = kept_columns(table, table.others([column]), [column], reserved=["node"])
     frame = pl.DataFrame([ids, *attributes])

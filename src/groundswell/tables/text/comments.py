@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from groundswell.errors import InputError, listing
+from groundswell.tables.cells import SPREADSHEET_ERROR
 from groundswell.tables.names import is_known, simplified
 from groundswell.tables.text.header import is_number
 from groundswell.tables.text.lines import SAMPLE_LINES, lines_of
@@ -60,6 +61,8 @@ def without_comments(text: bytes, separator: str, name: str) -> tuple[bytes, lis
         if quotes % 2:  # inside a quoted cell
             continue
         line = found[1].decode()
+        if re.match(SPREADSHEET_ERROR, line):  # a damaged row, which must not vanish
+            continue
         at_top = at_top and not text[copied_up_to:start].strip()
         if _could_be_a_row(line, separator, rows, at_top):
             number = text.count(b"\n", 0, start) + 1

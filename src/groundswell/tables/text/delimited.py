@@ -7,8 +7,10 @@ from itertools import islice
 import polars as pl
 
 from groundswell.errors import InputError
+from groundswell.tables.layouts import recognised
 from groundswell.tables.table import Table
 from groundswell.tables.text.comments import commented_header, without_comments
+from groundswell.tables.text.decoding import check_lines
 from groundswell.tables.text.extras import without_extras
 from groundswell.tables.text.header import find_top, is_number, unnamed
 from groundswell.tables.text.lines import SAMPLE_LINES, Record, records_of, too_wide
@@ -28,6 +30,7 @@ def read_delimited(
     expected: Collection[str] = (),
 ) -> Table:
     """`text` is UTF-8, and `expected` holds the column names that the caller will ask for."""
+    check_lines(text, name)
     text, separator = settle_separator(text, separator)
     text = squeezed(text) if separator == " " else unpadded(text, separator)
     text, comments = without_comments(text, separator, name)
@@ -62,17 +65,29 @@ def read_delimited(
         may_have_marks=b"." in text or b"#" in text or b"+" in text,
         points_may_group=separator == ";",
     )
+    if skipped == 1 and _is_as_we_write(text, separator, frame):
+        table = recognised(table)
     titles = [separator.join(row.cells).strip(separator) for row in records[: top.titles]]
     return without_extras(table, titles, top.unsure)
 
 
+def _is_as_we_write(text: bytes, separator: str, frame: pl.DataFrame) -> bool:
+    """With a plain header, quotes only where they are needed, and a whole last row."""
+    if separator not in ",\t" or not text.endswith(b"\n"):
+        return False
+    if text.startswith(b'"') and not frame.to_series().cast(pl.String).str.contains("^[#%]").any():
+        return False
+    last_line = text[text.rfind(b"\n", 0, -1) + 1 :]
+    return b'"' in last_line or last_line.count(separator.encode()) == frame.width - 1
+
+
 def _with_row_numbers(names: list[str] | None, body: list[Record], name: str) -> list[str] | None:
-    """R leaves its row numbers out of the header."""
+    """R leaves the column of its row numbers, or of a matrix's labels, out of the header."""
     if not names or not body:
         return names
     if not all(len(row.cells) == len(names) + 1 and row.cells[-1] for row in body):
         return names
-    if not all(is_number(row.cells[0]) for row in body):
+    if not all(is_number(row.cells[0]) or row.cells[0] in names for row in body):
         raise too_wide(name, body[0], len(names))
     return [*unnamed(1), *names]
 

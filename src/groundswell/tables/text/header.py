@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from groundswell.errors import InputError, listing
+from groundswell.tables.cells import unguarded_name
 from groundswell.tables.names import BLANKS, is_known, simplified
 
 Row: TypeAlias = Sequence[str]
@@ -36,6 +37,10 @@ class Top:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell)) and not is_number(cell)
 
 
 def unnamed(width: int) -> list[str]:
@@ -72,8 +77,17 @@ def find_top(rows: Sequence[Row], header: bool | None, expected: Collection[str]
     is_above_row_numbers = not first[0] and all(first[1:]) and _holds_values(below, 0)
     if is_above_row_numbers or _count_known(first, wanted) or _text_above_values(first, below):
         return Top(titles, _names(first))
+    if _labels_the_rows(first, below):
+        return Top(titles, _names(first))
     has_values = any(_holds_values(below, column) for column in range(len(first)))
     return Top(titles, None, unsure=not has_values)
+
+
+def _labels_the_rows(row: Row, below: Sequence[Row]) -> bool:
+    """Whether it is the top of a matrix, whose cells need not be numbers."""
+    labels = {other[0] for other in below}
+    cells = {cell for other in below for cell in other[1:]}
+    return len(labels) > 1 and labels <= set(row[1:]) and not labels & cells
 
 
 def _count_known(row: Row, wanted: Collection[str]) -> int:
@@ -129,13 +143,18 @@ def _value_above_values(row: Row, below: Sequence[Row]) -> bool:
 
 def _text_above_values(row: Row, below: Sequence[Row]) -> bool:
     return any(
-        cell and cell not in BLANKS and not _is_value(cell) and _holds_values(below, column)
+        cell
+        and cell not in {*BLANKS, "#N/A"}
+        and not _is_value(cell)
+        and _holds_values(below, column)
         for column, cell in enumerate(row)
     )
 
 
 def _names(row: Row) -> list[str]:
-    names = [cell or spare for cell, spare in zip(row, unnamed(len(row)), strict=True)]
+    names = [
+        unguarded_name(cell) or spare for cell, spare in zip(row, unnamed(len(row)), strict=True)
+    ]
     twice = [name for name, count in Counter(names).items() if count > 1]
     if any(is_known(simplified(name)) for name in twice):
         raise InputError(f"The header names {listing(twice)} more than once. Rename one column.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from groundswell.errors import InputError, listing
-from groundswell.tables.source import MAX_LINE
+from groundswell.tables.text.decoding import MAX_LINE
 
 SAMPLE_LINES = 120  # enough to see past titles, and to tell what each column holds
 
@@ -42,5 +42,6 @@ def records_of(text: bytes, separator: str, name: str) -> Iterator[Record]:
 def too_wide(name: str, record: Record, width: int) -> InputError:
     return InputError(
         f"{name}, line {record.line}: {len(record.cells)} cells where the table has {width} "
-        f"columns: {listing(record.cells)}. Put quotes around a cell that holds the separator."
+        f"columns: {listing(record.cells)}. Put quotes around a cell that holds the separator. If "
+        "each line lists a person's neighbours, pass shape='adjacency-list' (--shape)."
     )

@@ -4,12 +4,13 @@ import re
 from itertools import islice
 
 from groundswell.errors import InputError
+from groundswell.tables.names import is_known, simplified
 from groundswell.tables.text.comments import SURE_COMMENT
 from groundswell.tables.text.header import is_number
 from groundswell.tables.text.lines import SAMPLE_LINES, lines_of
 
 _CANDIDATES = ",;\t|"
-_SPELLED_OUT = {"\\t": "\t", "tab": "\t", "space": " "}
+SPELLED_OUT = {"\\t": "\t", "tab": "\t", "space": " "}
 _DATE = re.compile(r"\d[-/:]\d|\b(19|20)\d\d,")
 _DETECTOR_LINES = 40  # enough for CleverCSV, which is slow
 _DETECTOR_WIDTH = 1000  # characters of each
@@ -21,7 +22,7 @@ def settle_separator(text: bytes, given: str | None) -> tuple[bytes, str]:
     if hint:
         given = given or hint[1].decode()
         text = text[hint.end() - 1 :]  # the empty line keeps the others' numbers
-    separator = _SPELLED_OUT.get(given, given) if given else _detect(text)
+    separator = SPELLED_OUT.get(given, given) if given else _detect(text)
     if len(separator.encode()) != 1 or separator in '"\n':
         raise InputError(f"separator must be one character, such as ',' or ';', not {separator!r}.")
     return text, separator
@@ -32,6 +33,10 @@ def _detect(text: bytes) -> str:
     sample = list(islice(lines, SAMPLE_LINES))
     if not sample:
         return " "
+    for mark in _CANDIDATES:
+        cells = [simplified(cell.strip('" ')) for cell in sample[0].split(mark)]
+        if len(cells) > 1 and all(map(is_known, cells[:2])) and mark in sample[-1]:
+            return mark
     half = len(sample) / 2
     has_comma_header = "," in sample[0] and not _is_spaced(sample[0])
     if sum(map(_is_spaced, sample)) > half and not has_comma_header:

@@ -1,0 +1,26 @@
+"""Ids that differ only in case or by a leading @, as handles do."""
+
+import polars as pl
+
+
+def respelled(ids: pl.Series, known: pl.Series) -> pl.DataFrame:
+    """The ids that are not `known` as written (`old`), each with its known spelling (`new`).
+
+    An id is left out if matching it would merge two people of either side.
+    """
+    if ids.dtype != pl.String:
+        return pl.DataFrame(schema={"old": pl.String, "new": pl.String})
+    pairs = _unmistakable(ids, "old").join(_unmistakable(known, "new"), on="handle")
+    return pairs.filter(pl.col("old") != pl.col("new")).drop("handle")
+
+
+def _unmistakable(ids: pl.Series, name: str) -> pl.DataFrame:
+    distinct = ids.drop_nulls().unique().cast(pl.String)
+    handles = distinct.str.strip_prefix("@").str.to_lowercase()
+    return pl.DataFrame({name: distinct, "handle": handles}).filter(handles.is_unique())
+
+
+def rewritten(ids: pl.Series, spellings: pl.DataFrame) -> pl.Series:
+    if spellings.is_empty():
+        return ids
+    return ids.cast(pl.String).replace(spellings["old"], spellings["new"])
