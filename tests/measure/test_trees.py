@@ -1,7 +1,11 @@
 import networkx as nx
+import numpy as np
 import pytest
 
 import groundswell as gs
+from groundswell.data.timeline import timeline_of
+from groundswell.measure.scenes import scene_of_log
+from groundswell.results.player import player
 from tests.support import (
     REFERENCE,
     events,
@@ -53,17 +57,17 @@ def test_against_a_slow_twin(seed):
     ).rows() == sorted(expected)
 
 
-def test_parents_link_to_the_latest_earlier_event_or_to_one_implied_root():
+def test_parents_link_to_the_latest_event_that_is_not_later_or_to_one_implied_root():
     rows = [("a", 1, "x"), ("b", 2, "x"), ("a", 3, None), ("c", 3, "a"), ("d", 4, "a")]
     found = gs.cascades(None, events(rows, "parent"))
-    assert found.frame.select("starter", "time", "size").rows() == [("a", 3, 2), ("x", None, 4)]
-    assert links_of(found)["c", 3] == ("a", 1)
+    assert found.frame.select("starter", "time", "size").rows() == [("a", 3, 3), ("x", None, 3)]
+    assert links_of(found)["c", 3] == ("a", 3)
 
 
 def test_higgs():
     frame = gs.cascades(None, higgs(parent=1, where={3: "RT"})).frame
-    assert frame.height == 32_855
-    assert frame.sort("size").select("starter", "size").row(-1) == (88, 18_388)
+    assert frame.height == 32_854
+    assert frame.sort("size").select("starter", "size").row(-1) == (88, 18_386)
 
 
 def test_a_delay_equal_to_the_window_does_not_link_despite_rounding():
@@ -91,3 +95,53 @@ def test_starters_in_a_planted_core_are_noticed():
         (a, 0) for a, _ in pairs
     ]
     assert gs.cascades(network(cliques + pairs), events(rows), window=2).core_difference.value == 4
+
+
+def test_talking_to_oneself_adds_no_depth():
+    rows = [("a", 1, None), ("a", 2, "a"), ("a", 3, "a"), ("b", 4, "a"), ("c", 5, "a")]
+    frame = gs.cascades(None, events(rows, "parent")).frame
+    assert frame.select("size", "depth", "virality").rows() == [(3, 1, 4 / 3)]
+
+
+def test_a_cycle_of_parents_gets_an_implied_root():
+    rows = [("a", 1, "c"), ("b", 2, "a"), ("c", 3, "b"), ("d", 0, "d")]
+    frame = gs.cascades(None, events(rows, "parent")).frame
+    assert frame.select("starter", "time", "size").rows() == [("d", 0, 1), ("c", None, 3)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_planted_tree_comes_back_whatever_the_clock_says(seed):
+    random = np.random.default_rng(seed)
+    tree = nx.random_labeled_tree(700, seed=seed)
+    parents = dict(nx.bfs_predecessors(tree, 0))
+    rows = [
+        (node, int(random.integers(5)), parents.get(node))
+        for node in random.permutation(700).tolist()
+    ]
+    log = events(rows, "parent")
+    expected = (
+        0,
+        700,
+        nx.eccentricity(tree, 0),
+        pytest.approx(nx.wiener_index(tree) / (350 * 699)),
+    )
+    assert gs.cascades(None, log).frame.select("starter", "size", "depth", "virality").rows() == [
+        expected
+    ]
+    times = {node: time for node, time, _ in rows}
+    assert log.audit.against_clock == sum(
+        times[child] < times[parent] for child, parent in parents.items()
+    )
+    scene = scene_of_log(timeline_of(None, log), None)
+    assert player(scene, {"no": "grey", "yes": "red"}, str).caption.startswith("The 1 largest")
+
+
+def test_an_event_links_to_the_very_post():
+    rows = [("a", 1, "p1", None), ("a", 2, "p2", None), ("b", 3, "p3", "p1"), ("c", 0, "p4", "p3")]
+    rows += [("d", 5, "p5", "gone"), ("e", 6, "p6", "gone")]
+    found = gs.cascades(None, events(rows, "post", "parent"))
+    assert found.frame.select("starter", "time", "size").rows() == [
+        ("a", 1, 3),
+        ("a", 2, 1),
+        (None, None, 3),
+    ]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import polars as pl
 
+from groundswell.data.columns import name_column
 from groundswell.hints import Id
 from groundswell.intervention.candidates import BASELINES, baselines
 from groundswell.intervention.trials import Trial
@@ -49,8 +50,8 @@ class Plan(Result):
     nodes : list of ids
         In the order of choice.
     frame : polars.DataFrame
-        Each `node` with the `gain` that it adds to those before it, and the `total_gain` over
-        doing nothing.
+        Each `node` and any `name`, with the `gain` that it adds to those before it, and the
+        `total_gain` over doing nothing.
     method : str
         How they were chosen.
     ratio : float or None
@@ -117,7 +118,10 @@ class Plan(Result):
         if gains is None:
             beginnings = [self._choice.nodes[: count + 1] for count in range(len(self.nodes))]
             gains = np.diff(self._trial.sign * self._changes(beginnings), prepend=0)
-        return pl.DataFrame({"node": self.nodes, "gain": gains, "total_gain": np.cumsum(gains)})
+        names = name_column(self._trial.setup.net.names, self._choice.nodes)
+        return pl.DataFrame(
+            {"node": self.nodes, **names, "gain": gains, "total_gain": np.cumsum(gains)}
+        )
 
     @cached_property
     def _baselines(self) -> dict[str, Ints]:

@@ -3,22 +3,32 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from groundswell.data.timeline import Timeline
 from groundswell.errors import InputError
 from groundswell.measure.delays import latest_seen
-from groundswell.measure.tree_kernels import count_people, link_to_parents, shape_trees
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.measure.tree_kernels import (
+    Named,
+    break_cycles,
+    count_people,
+    link_to_people,
+    shape_trees,
+)
+from groundswell.runtime.arrays import Floats, Ints, plain
 
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """Its members are the events, followed by the roots that their parents imply."""
+    """Its members are the events, followed by the roots that their parents imply.
+
+    A link to a named parent may lead to a later event, so delays must leave out negative ones.
+    """
 
     links: Ints  # by member: the one that it came from, or -1
-    node: Ints
+    node: Ints  # -1 for the unknown author of a post that is named, but missing
     tree: Ints
-    depth: Ints
+    depth: Ints  # in links between different people
     implied_by: Ints  # by implied root: the first event under it
     roots: Ints  # by tree, as are all that follow
     deepest: Ints
@@ -40,9 +50,7 @@ def grow_forest(timeline: Timeline, window: float | None, with_reach: bool = Fal
     """Linked to neighbours within `window`, or by the log's parents if that is None."""
     events = timeline.events
     if window is None:
-        links, implied_by = link_to_parents(
-            timeline.net.n_nodes, events.node, timeline.parents, events.time, events.offsets
-        )
+        links, implied_by = _link_to_parents(timeline)
         links = np.append(links, np.full(len(implied_by), -1, np.int32))
         nodes = np.append(events.node, timeline.parents[implied_by])
     else:
@@ -50,8 +58,46 @@ def grow_forest(timeline: Timeline, window: float | None, with_reach: bool = Fal
         links = np.where(seen.delays < window - timeline.slack, seen.latest, np.int32(-1))
         implied_by = np.empty(0, np.int32)
         nodes = events.node
-    tree, depth, roots, deepest, virality = shape_trees(links, len(events))
+    tree, depth, roots, deepest, virality = shape_trees(links, nodes)
     offsets = timeline.net.arcs.offsets
     heads = timeline.net.arcs.heads.view(np.uint32)
     size, reach = count_people(offsets, heads, nodes, tree, len(roots), with_reach)
     return Forest(links, nodes, tree, depth, implied_by, roots, deepest, virality, size, reach)
+
+
+def _link_to_parents(timeline: Timeline) -> tuple[Ints, Ints]:
+    """Each event's link, and the first event under each implied root.
+
+    A named parent is a fact, and the clock does not overrule it.
+    """
+    events = timeline.events
+    parents = timeline.parents
+    named = Named(events.node, parents, events.time, events.offsets)
+    links = link_to_people(timeline.net.n_nodes, named, timeline.has_repeats)
+    items = events.items()
+    # Where nobody repeats, naming oneself is a way to say that there is no parent.
+    is_own = (parents == events.node) & ~timeline.has_repeats[items]
+    wanted = pl.DataFrame({"item": items, "parent": np.where(is_own, -1, parents)})
+    has_parent = wanted["parent"].to_numpy() >= 0
+    if "parent_post" in timeline.columns.columns and timeline.unabridged is None:
+        posts = timeline.columns["parent_post"]
+        names_post = posts.is_not_null().to_numpy()
+        links = np.where(names_post, _events_of_posts(timeline, items), links)
+        has_parent = has_parent | names_post
+        wanted = wanted.with_columns(posts)
+    break_cycles(links)
+    orphans = np.flatnonzero(has_parent & (links < 0)).astype(np.int32)
+    numbered = wanted[orphans].with_row_index("orphan")
+    firsts = numbered.select(pl.col("orphan").min().over(wanted.columns)).to_series()
+    first_orphans, root = np.unique(firsts.to_numpy(), return_inverse=True)
+    links[orphans] = len(events) + root
+    return links, orphans[first_orphans]
+
+
+def _events_of_posts(timeline: Timeline, items: Ints) -> Ints:
+    """For each event, the one on its item that is its parent post, or -1."""
+    rows = timeline.columns.select("post", "parent_post").with_columns(item=items)
+    posts = rows.select("item", parent_post="post").with_row_index("event")
+    keys = ["item", "parent_post"]
+    linked = rows.join(posts.unique(keys, keep="first"), on=keys, how="left", maintain_order="left")
+    return plain(linked["event"].cast(pl.Int32).fill_null(-1), np.int32)

@@ -1,10 +1,21 @@
 """Linking events into trees, and measuring the trees."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Flags, Floats, Ints
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch_heads
+
+
+class Named(NamedTuple):
+    """Events in order of item and time, with the parents that they name."""
+
+    nodes: Ints
+    parents: Ints  # or -1
+    times: Floats
+    items: Ints  # where each item's events start
 
 
 @inline
@@ -42,63 +53,101 @@ def link_to_latest(offsets: Ints, sources: Ints, nodes: Ints, times: Floats, ite
 
 
 @kernel
-def link_to_parents(
-    n: int, nodes: Ints, parents: Ints, times: Floats, items: Ints
-) -> tuple[Ints, Ints]:
-    """Link events to their parents' latest earlier ones, or else to implied roots.
+def link_to_people(n: int, events: Named, has_repeats: Flags) -> Ints:
+    """Each event's link to an event of its parent, or -1.
 
-    The implied roots are numbered on from the events. Also gives the first event under each.
+    Where people repeat, that is the parent's latest which is not later. Elsewhere it is the only
+    one, whatever its time.
     """
+    nodes, parents, times, items = events
     links = np.full(len(nodes), -1, np.int32)
-    firsts = np.empty(len(nodes), np.int32)
     latest = np.full(n, -1, np.int32)
-    root = np.full(n, -1, np.int32)
-    count = 0
+    own_latest = np.full(n, -1, np.int32)
     for item in range(len(items) - 1):
-        done = items[item]
-        first_root = count
-        for event in range(items[item], items[item + 1]):
-            done = _catch_up(latest, nodes, times, done, event)
+        first = items[item]
+        end = items[item + 1]
+        done = first
+        for event in range(first, end):
+            while done < end and (times[done] <= times[event] or not has_repeats[item]):
+                latest[nodes[done]] = done
+                done += 1
             parent = parents[event]
-            if parent < 0:
-                continue
-            if latest[parent] >= items[item]:
-                links[event] = latest[parent]
-                continue
-            if root[parent] < first_root:
-                root[parent] = count
-                firsts[count] = event
-                count += 1
-            links[event] = len(nodes) + root[parent]
-    return links, firsts[:count]
+            if parent >= 0:
+                link = own_latest[parent] if parent == nodes[event] else latest[parent]
+                links[event] = link if link >= first else -1
+            own_latest[nodes[event]] = event
+    return links
 
 
 @kernel
-def shape_trees(links: Ints, n_events: int) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """Each event's tree and depth; each tree's root, depth, and mean distance between pairs.
+def break_cycles(links: Ints) -> None:
+    """Cut the link of the earliest event in each cycle."""
+    visitor = np.full(len(links), -1, np.int32)
+    for start in range(len(links)):
+        event = start
+        while event >= 0 and visitor[event] < 0:
+            visitor[event] = start
+            event = links[event]
+        if event < 0 or visitor[event] != start:
+            continue
+        earliest = event
+        member = links[event]
+        while member != event:
+            earliest = min(earliest, member)
+            member = links[member]
+        links[earliest] = -1
 
-    An event links to an earlier one, or to a root from `n_events` on.
+
+@kernel
+def parents_first(links: Ints) -> Ints:
+    """An order of the members in which each comes after the one that it links to."""
+    order = np.empty(len(links), np.int32)
+    is_placed = np.zeros(len(links), np.bool_)
+    count = 0
+    for start in range(len(links)):
+        begun = count
+        member = start
+        while member >= 0 and not is_placed[member]:
+            is_placed[member] = True
+            order[count] = member
+            count += 1
+            member = links[member]
+        for step in range((count - begun) // 2):  # the climb went from child to parent
+            low = begun + step
+            high = count - 1 - step
+            order[low], order[high] = order[high], order[low]
+    return order
+
+
+@kernel
+def shape_trees(links: Ints, nodes: Ints) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+    """Each member's tree and depth; each tree's root, depth, and mean distance between pairs.
+
+    A member that links to one by the same person counts as part of that one.
     """
+    order = parents_first(links)
     tree = np.empty(len(links), np.int32)
     depth = np.zeros(len(links), np.int32)
+    below = np.ones(len(links), np.int64)
     roots = np.flatnonzero(links < 0)
     tree[roots] = np.arange(len(roots))
     deepest = np.zeros(len(roots), np.int64)
-    for event in range(n_events):
-        if links[event] >= 0:
-            tree[event] = tree[links[event]]
-            depth[event] = depth[links[event]] + 1
-            deepest[tree[event]] = max(deepest[tree[event]], depth[event])
-    below = np.ones(len(links), np.int64)
-    for event in range(n_events - 1, -1, -1):
-        if links[event] >= 0:
-            below[links[event]] += below[event]
+    for member in order:
+        link = links[member]
+        if link >= 0:
+            below[member] = nodes[member] != nodes[link]
+            tree[member] = tree[link]
+            depth[member] = depth[link] + below[member]
+            deepest[tree[member]] = max(deepest[tree[member]], depth[member])
+    for member in order[::-1]:
+        if links[member] >= 0:
+            below[links[member]] += below[member]
     virality = np.zeros(len(roots))
-    for event in range(n_events):
-        # An edge lies on the paths between the events below it and all the others.
-        total = below[roots[tree[event]]]
-        if links[event] >= 0:
-            virality[tree[event]] += below[event] * (total - below[event])
+    for member, link in enumerate(links):
+        # An edge lies on the paths between the members below it and all the others.
+        if link >= 0 and nodes[member] != nodes[link]:
+            total = below[roots[tree[member]]]
+            virality[tree[member]] += below[member] * (total - below[member])
     for at, root in enumerate(roots):
         virality[at] /= below[root] * (below[root] - 1) / 2
     return tree, depth, roots, deepest, virality
@@ -127,6 +176,10 @@ def count_people(
         while event >= 0:
             node = nodes[event]
             event = previous[event]
+            if node < 0:  # the unknown author of a missing post
+                size[at] += 1
+                reach[at] += 1
+                continue
             if wrote[node] == at:
                 continue
             size[at] += 1

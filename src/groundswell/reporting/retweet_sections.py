@@ -16,23 +16,30 @@ def top_spreaders(study: Study) -> Section:
     ranked = rank_spreaders(retweet_graph(study.timeline.log))
     top = ranked.head(_SHOWN)
     percentages = pl.format("{}%", (100 * pl.col("share")).round(1))
+    shown = top.with_columns(share=percentages)
+    if "name" in shown.columns:
+        account = pl.coalesce("name", pl.col("node").cast(pl.String))
+        shown = shown.select(account.alias("account"), "people", "share")
     return Section(
         findings=[words.top_spreaders(top.height, ranked.height, float(top["share"].sum()))],
-        shown=top.with_columns(share=percentages),
+        shown=shown,
         tables={"top_spreaders": ranked.head(_KEPT)},
     )
 
 
 def superstar(study: Study) -> Section:
-    fit = fit_superstar(retweet_graph(study.timeline.log), **study.compute)
+    log = study.timeline.log
+    fit = fit_superstar(retweet_graph(log), **study.compute)
+    names = log.names.filter(pl.col("node") == fit.facts.superstar)["name"]
+    facts = fit.facts._replace(superstar=names[0]) if len(names) else fit.facts
     degrees = (
         "Both axes are logarithmic. The closer the dots lie to a line, the better that law fits."
     )
     errors = "How far each law is off for the commonest degrees. Lower is better."
     graph = "Shortest paths from the superstar. In a large graph, they lead to a random sample."
     return Section(
-        findings=[words.share(fit.facts)],
-        text=[words.fit(fit.facts)],
+        findings=[words.share(facts)],
+        text=[words.fit(facts)],
         figures=[
             Figure("superstar_degrees", "Degrees against both laws", degrees, fit.plot),
             Figure("superstar_errors", "Relative errors", errors, fit.plot_errors),

@@ -127,7 +127,7 @@ def _whole(drawing: Drawing) -> _View:
 
 
 def _trees(scene: Scene) -> _View:
-    shown = layout.largest_trees(scene.links, scene.times)
+    shown = layout.largest_trees(scene.links, _turns(scene.links, scene.times))
     if not len(shown):
         raise InputError("Nothing spread, so there is nothing to show.")
     links = _places(shown, len(scene.times))[scene.links[shown]]
@@ -142,6 +142,23 @@ def _trees(scene: Scene) -> _View:
             "of very large ones, and people who never joined are left out."
         )
     return _View(shown, layout.forest_layout(links), edges, caption)
+
+
+def _turns(links: Ints, times: Floats) -> Floats:
+    """The order in time, but with each dot after the one that it links to, even a later one."""
+    linked = np.flatnonzero(links >= 0)
+    if (times[links[linked]] < times[linked]).all():
+        return times
+    above = links.copy()
+    latest = times.copy()
+    depth = (links >= 0).astype(np.int64)
+    while len(linked):  # each round doubles the distance climbed
+        latest[linked] = np.maximum(latest[linked], latest[above[linked]])
+        depth[linked] += depth[above[linked]]
+        above[linked] = above[above[linked]]
+        linked = linked[above[linked] >= 0]
+    turns = np.argsort(np.lexsort((depth, latest))).astype(float)
+    return np.where(times == np.inf, np.inf, turns)
 
 
 def _places(shown: Ints, n_dots: int) -> Ints:
@@ -183,7 +200,8 @@ def _note(
         when = "the source"
     else:
         when = f"joined at {moment(time)}"
-    note = f"{str(node)[:_LONGEST_ID]}: {when}"
+    who = "Someone unknown" if node is None else str(node)[:_LONGEST_ID]
+    note = f"{who}: {when}"
     if neighbours:
         note += f"; {before:,} of {counted(neighbours, 'neighbour')} had joined"
     return note
