@@ -111,8 +111,9 @@ def _by_generation(timeline: Timeline) -> pl.DataFrame:
     offspring = sum_by(generation, own_offspring)
 
     followed = timeline.end - times + timeline.slack
-    if len(children):
-        delays = times[children] - times[links[children]]
+    delays = times[children] - times[links[children]]
+    delays = delays[delays >= 0]  # a link against the clock is a fact, but no delay
+    if len(delays):
         completeness = _completeness(delays, followed, generation, offspring)
     else:
         completeness = (followed > timeline.slack).astype(float)

@@ -77,7 +77,8 @@ class Cascades(Result):
     frame : polars.DataFrame
         One row a cascade. `size` counts distinct authors, and `reach` adds everyone who hears from
         them. `virality` is the mean distance between two of its events, and null for a lone one.
-        `core` is the starter's. A starter who is only named as a parent has a null `time`.
+        A link to oneself adds nothing to that or to `depth`. `core` is the starter's. A starter who
+        is only named as a parent has a null `time`, and the author of a missing post may be null.
     window : float or None
         In the log's unit, and None if its parents link the events.
     match : Match or None
@@ -99,15 +100,17 @@ class Cascades(Result):
         self._items = np.append(event_items, event_items[forest.implied_by])
 
         starters = forest.node[forest.roots]
+        cores = pl.Series(cores_of(timeline.net)[starters], dtype=pl.Int64)
         self.frame = pl.DataFrame(
             {
                 "starter": timeline.net.labels.name(starters),
+                **timeline.name_column(starters),
                 "time": self._times.gather(forest.roots),
                 "size": forest.size,
                 "reach": forest.reach,
                 "depth": forest.deepest,
                 "virality": pl.Series(forest.virality, nan_to_null=True),
-                "core": cores_of(timeline.net)[starters].astype(np.int64),
+                "core": cores.set(pl.Series(starters < 0), None),
                 **timeline.item_column(self._items[forest.roots]),
             }
         )
@@ -126,6 +129,7 @@ class Cascades(Result):
             {
                 "cascade": forest.tree.astype(np.int64),
                 "node": labels.name(forest.node),
+                **self._timeline.name_column(forest.node),
                 "time": self._times,
                 "parent": labels.name(np.where(is_root, -1, forest.node[forest.links])),
                 "parent_time": self._times.gather(links),
@@ -172,7 +176,9 @@ class Cascades(Result):
     @cached_property
     def starters(self) -> pl.DataFrame:
         """Each `starter` once: their `core`, their largest `size`, and whether that is `large`."""
-        starters = self.frame.group_by("starter").agg(pl.col("core").first(), pl.col("size").max())
+        names = {"name"} & set(self.frame.columns)
+        by_starter = self.frame.drop_nulls("starter").group_by("starter", *names)
+        starters = by_starter.agg(pl.col("core").first(), pl.col("size").max())
         return starters.sort("starter").with_columns(large=pl.col("size") >= self.large_from)
 
     @cached_property
