@@ -19,12 +19,15 @@ from groundswell.results.figures import volume as figures
 from groundswell.results.provenance import provenance
 from groundswell.results.words import volume as words
 from groundswell.runtime.arrays import Floats, Ints
+from groundswell.tables.durations import DAY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_STEPS = 10**6  # more must be a step in the wrong unit
 _ROUNDING = 1e-9  # of a step
+_NEARLY_WHOLE = 0.99  # of a step; a log that ends a minute before midnight has a whole last day
+_FINEST_GRAIN = 1 / 50  # of a step; finer times are as good as continuous
 
 
 def adoption_curve(log: EventLog, *, step: Duration | None = None) -> AdoptionCurve:
@@ -40,15 +43,27 @@ def adoption_curve(log: EventLog, *, step: Duration | None = None) -> AdoptionCu
     Returns
     -------
     AdoptionCurve
-        Its frame has `time`, `events`, `new` and `cumulative`.
+        Its frame has `time`, `events`, `new`, `cumulative` and `partial`.
 
     Examples
     --------
     >>> log = gs.EventLog.from_frame({"node": ["a", "b", "a", "c"], "time": [1, 2, 2, 3]})
     >>> gs.adoption_curve(log).frame.rows()
-    [(1, 1, 1, 1), (2, 2, 1, 2), (3, 1, 1, 3)]
+    [(1, 1, 1, 1, False), (2, 2, 1, 2, False), (3, 1, 1, 3, False)]
     """
     return AdoptionCurve(timeline_of(None, log).require_adopters(), step)
+
+
+def _grain(timeline: Timeline, step: float) -> float:
+    """How long each time of the log lasts, as a date lasts a day. For fine times it is 0."""
+    times = np.unique(np.append(timeline.events.time, timeline.start))
+    offsets = times[times >= timeline.start] - timeline.start
+    finest = float(np.diff(offsets).min(initial=step))
+    for grain in (finest, DAY if timeline.clock.in_seconds else 1.0):
+        multiples = np.append(offsets, step) / grain
+        if grain >= _FINEST_GRAIN * step and np.allclose(multiples, multiples.round(), 0, 1e-6):
+            return grain
+    return 0.0
 
 
 class AdoptionCurve(Result):
@@ -58,7 +73,8 @@ class AdoptionCurve(Result):
     ----------
     frame : polars.DataFrame
         One row for the step up to each `time`: all `events`, the `new` adopters among them, and
-        the `cumulative` adopters.
+        the `cumulative` adopters. Steps are counted from the start of observation, so a week of
+        daily data runs up to its seventh day. The last is `partial` if observation ends within it.
     step : float
         In the log's unit, which is seconds for dates.
     """
@@ -68,15 +84,24 @@ class AdoptionCurve(Result):
     def __init__(self, timeline: Timeline, step: Duration | None = None) -> None:
         self._timeline = timeline
         self.step = usual_step(timeline) if step is None else timeline.clock.duration(step, "step")
-        steps = math.ceil(timeline.duration / self.step - _ROUNDING)
-        check_count("The number of steps", steps, 0, _MOST_STEPS)
-        self.edges = timeline.start + self.step * np.arange(steps + 1)
+        self._grain = _grain(timeline, self.step)
+        covered = (timeline.duration + self._grain) / self.step
+        check_count("The number of steps", math.ceil(min(covered, 1e18)), 0, _MOST_STEPS)
+        steps = max(1, math.ceil(covered - _ROUNDING))
+        self._last_share = min(1.0, covered - (steps - 1))
+        # The last moment of each step
+        self.edges = timeline.start + (self.step * np.arange(1, steps + 1) - self._grain)
         self.provenance = provenance("adoption_curve", step=step)
 
     def _per_step(self, times: Floats) -> Ints:
         observed = times[times >= self._timeline.start]
-        steps = np.searchsorted(self.edges + self.step * _ROUNDING, observed)
+        elapsed = (observed - self._timeline.start + self._timeline.slack) / self.step
+        steps = (elapsed + _ROUNDING).astype(np.int64).clip(max=len(self.edges) - 1)
         return np.bincount(steps, minlength=len(self.edges))
+
+    @property
+    def _is_last_partial(self) -> bool:
+        return self._last_share < _NEARLY_WHOLE
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -89,6 +114,7 @@ class AdoptionCurve(Result):
                 "events": self._per_step(timeline.events.time),
                 "new": new,
                 "cumulative": earlier + new.cumsum(),
+                "partial": (np.arange(len(new)) == len(new) - 1) & self._is_last_partial,
             }
         )
 
@@ -103,11 +129,15 @@ class AdoptionCurve(Result):
             median=np.quantile(times, 0.5, method="lower"),
             last=times.max(),
         )
-        return words.participation(facts, timeline.clock)
+        sentence = words.participation(facts, timeline.clock)
+        if self._is_last_partial and self.provenance["parameters"]["step"] is not None:
+            sentence += f" {words.part_step(self._last_share, self.step, timeline.clock)}"
+        return sentence
 
     @property
     def _for_people(self) -> pl.DataFrame:
-        return self.frame.with_columns(self._timeline.clock.for_people(self.edges))
+        timeline = self._timeline
+        return self.frame.with_columns(timeline.clock.for_people(self.edges.clip(max=timeline.end)))
 
     def plot(self, ax: Axes | None = None) -> Axes:
         return figures.total(ax, self._for_people, self._timeline.clock)
@@ -125,8 +155,5 @@ class AdoptionCurve(Result):
         matplotlib.axes.Axes
         """
         timeline = self._timeline
-        frame = self._for_people
-        if self.edges[-1] > timeline.end + self.step / 10:  # a part of a step looks like a drop
-            frame = frame.head(-1)
         has_repeats = len(timeline.events) > len(timeline.activations)
-        return figures.per_step(ax, frame, timeline.clock, self.step, has_repeats)
+        return figures.per_step(ax, self._for_people, timeline.clock, self.step, has_repeats)

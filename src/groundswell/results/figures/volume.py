@@ -35,7 +35,14 @@ def per_step(
     per = times.duration(clock, step).removeprefix("1 ")
     ax = style.begin(ax, times.axis_label(clock), f"{noun} per {per}")
     look = _look(frame, "steps-pre")
-    style.curve(ax, frame, "time", "new", "First adoptions" if has_repeats else "", **look)
+    whole = frame.filter(~pl.col("partial"))
+    style.curve(ax, whole, "time", "new", "First adoptions" if has_repeats else "", **look)
     if has_repeats:
-        style.curve(ax, frame, "time", "events", "All events", style.ORANGE, **look)
+        style.curve(ax, whole, "time", "events", "All events", style.ORANGE, **look)
+    part = frame.filter("partial")
+    if part.height:  # joined to the line, it would look like a fall
+        hollow = {"marker": "o", "linestyle": "", "markerfacecolor": "none"}
+        style.curve(
+            ax, part, "time", "events", "Last step, seen only in part", style.GREY, **hollow
+        )
     return style.finish(ax, whole="y")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from groundswell.results.words.numbers import counted, people
-from groundswell.results.words.times import moment
+from groundswell.results.words.times import duration, moment
 from groundswell.tables.clock import Clock
 
 
@@ -26,4 +26,11 @@ def participation(facts: Participation, clock: Clock) -> str:
         f"{who} took part{items}, between {moment(clock, facts.first)} and "
         f"{moment(clock, facts.last)}. Half of the first adoptions had happened by "
         f"{moment(clock, facts.median)}."
+    )
+
+
+def part_step(share: float, step: float, clock: Clock) -> str:
+    return (
+        f"The last step covers only {duration(clock, share * step)} of {duration(clock, step)}, so "
+        "its counts are partial."
     )
