@@ -10,6 +10,7 @@ from importlib import metadata
 from benchmarks.kernel_cache import use_fresh_kernel_cache
 
 GROUPS = ["cascades", "epidemics", "seeding", "structure", "overheads", "scaling", "huge"]
+GROUPS += ["reading", "switching"]
 PACKAGES = (
     "groundswell numba numpy polars cynetdiff pynetim EoN epiworldpy networkit rustworkx ndlib "
     "pandas scipy"
