@@ -18,6 +18,7 @@ def fit(
     rates: list[str] | None = None,
     population: float | None = None,
     initial: list[str] | None = None,
+    reported: str | None = None,
     rng: int | None = None,
     events: EventFile = EventFile(),
     output: Output = Output(),
@@ -36,6 +37,7 @@ def fit(
         rates: The transitions of your own model, such as "S + I -> I" "I -> R".
         population: The number of people. By default it is fitted.
         initial: Head counts at the start, such as I=1. By default they are fitted.
+        reported: The share of the cases that the counts hold, or "unknown".
         rng: The same number gives the same result.
     """
     output.check()
@@ -44,6 +46,7 @@ def fit(
         "kind": kind,
         "population": population,
         "initial": given or None,
+        "reported": reported if reported in (None, "unknown") else number(reported),
         "rng": rng,
     }
     log = None

@@ -1,14 +1,17 @@
 """Compartment models: states, and the transitions between them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from groundswell.data.network import Network, check_network
 from groundswell.errors import InputError, check_choice
 from groundswell.hints import PerNode
 from groundswell.models.base import Model
+from groundswell.models.mixing import edge_factor, offspring
 from groundswell.models.node_values import NodeValues
 from groundswell.models.transitions import (
     Transition,
@@ -28,9 +31,16 @@ class Compartmental(Model):
 
     weighted: bool = False
     susceptibility: PerNode | NodeValues | None = None
+    well_mixed: bool = False
 
     def __post_init__(self) -> None:
         check_choice("weighted", self.weighted, (False, True))
+        check_choice("well_mixed", self.well_mixed, (False, True))
+        if self.well_mixed and (self.in_rounds or self.weighted or self.susceptibility is not None):
+            raise InputError(
+                "A well-mixed model has rates, and no weights or susceptibility. Take "
+                "model.per_edge(net) first."
+            )
         if self.susceptibility is not None:
             factors = NodeValues.of(self.susceptibility, "susceptibility").as_numbers()
             object.__setattr__(self, "susceptibility", factors)
@@ -44,6 +54,13 @@ class Compartmental(Model):
     def derived(self) -> dict[str, float]:
         """Quantities that follow from the rates, such as R₀."""
         return {}
+
+    @property
+    def settings(self) -> dict[str, object]:
+        settings = super().settings
+        if not self.well_mixed:
+            del settings["well_mixed"]
+        return settings
 
     @cached_property
     def transitions(self) -> tuple[Transition, ...]:
@@ -83,11 +100,48 @@ class Compartmental(Model):
     def settles(self) -> bool:
         return not self.leads_to.diagonal().any()
 
+    def per_edge(self, net: Network) -> Self:
+        """Turn the contact rates of a well-mixed population into rates along a network's edges.
+
+        R₀ stays the same, as far as the degrees tell it. In a model without one, such as SI, the
+        contact rates are divided by the mean degree.
+
+        Parameters
+        ----------
+        net : Network
+            The network to run on. Its weights play no part.
+
+        Returns
+        -------
+        Compartments, SIR or the like
+
+        Examples
+        --------
+        >>> fitted = gs.SIR(beta=1.5, delta=1, well_mixed=True)
+        >>> round(fitted.per_edge(gs.watts_strogatz(99, neighbours=4, p=0)).beta, 6)
+        1.0
+        """
+        if not self.well_mixed:
+            raise InputError(f"The rates of {self!r} are per edge already.")
+        return self._scaled(edge_factor(self, check_network(net)))
+
+    def _scaled(self, factor: float) -> Self:
+        """With its contact rates multiplied, and taken as per edge."""
+        raise NotImplementedError
+
     def __repr__(self) -> str:
         in_order = sorted(fields(self), key=lambda field: bool(field.kw_only))
         values = {field: getattr(self, field.name) for field in in_order}
         given = [f"{f.name}={value!r}" for f, value in values.items() if value is not f.default]
         return f"{type(self).__name__}({', '.join(given)})"
+
+
+def check_per_edge(model: Model) -> None:
+    if isinstance(model, Compartmental) and model.well_mixed:
+        raise InputError(
+            f"{model!r} has the rates of a well-mixed population, as a fitted curve does. On every "
+            "edge of a network they would be far too high. Use model.per_edge(net)."
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -115,6 +169,9 @@ class Compartments(Compartmental):
         Whether a contact counts by its edge's weight. In rounds, that is as many tries.
     susceptibility : mapping or frame, optional
         For every node, a factor on the contacts that it receives.
+    well_mixed : bool, default False
+        Whether the contact rates are per person, as in a fitted curve, and not per edge. Such a
+        model runs on a network only after `per_edge`.
 
     Examples
     --------
@@ -177,6 +234,18 @@ class Compartments(Compartmental):
         if self.infectious:
             return tuple(as_list(self.infectious))
         return infectious_states(self.transitions, self.states)
+
+    @property
+    def derived(self) -> dict[str, float]:
+        r0 = offspring(self)
+        return {} if r0 is None else {"r0": r0}
+
+    def _scaled(self, factor: float) -> Self:
+        rates = {
+            name: rule.value * factor if rule.contact else rule.value
+            for name, rule in zip(self.declaration, self.transitions, strict=True)
+        }
+        return replace(self, rates=rates, well_mixed=False)
 
     @property
     def in_rounds(self) -> bool:

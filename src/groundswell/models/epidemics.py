@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from groundswell.errors import InputError, check_number, check_probability
 from groundswell.hints import PerNode
@@ -48,6 +48,17 @@ class Epidemic(Compartmental):
     @property
     def declaration(self) -> dict[str, float]:
         return self._declare(self.settings)
+
+    def _scaled(self, factor: float) -> Self:
+        rates = {
+            name: getattr(self, name) * factor for name in self.RATES if self._is_contact(name)
+        }
+        return replace(self, well_mixed=False, **rates)
+
+    def _is_contact(self, rate: str) -> bool:
+        """Whether a rate belongs to a change by contact."""
+        none: dict[str, Any] = {rate: 0}
+        return bool((replace(self, **none).contact_rates != self.contact_rates).any())
 
     @classmethod
     def discrete(
@@ -125,7 +136,7 @@ class SI(Epidemic):
     ----------
     beta : float
         The rate of infection along one edge.
-    weighted, susceptibility : optional
+    weighted, susceptibility, well_mixed : optional
         As in `Compartments`.
 
     Examples
@@ -153,7 +164,7 @@ class SIS(_Recovering):
         The rate of infection along one edge.
     delta : float
         The rate of recovery.
-    weighted, susceptibility : optional
+    weighted, susceptibility, well_mixed : optional
         As in `Compartments`.
 
     Examples
@@ -182,7 +193,7 @@ class SIR(_Recovering):
         The rate of infection along one edge.
     delta : float
         The rate of recovery.
-    weighted, susceptibility : optional
+    weighted, susceptibility, well_mixed : optional
         As in `Compartments`.
 
     References
@@ -217,7 +228,7 @@ class SEIR(_Recovering):
         The rate of turning infectious.
     delta : float
         The rate of recovery.
-    weighted, susceptibility : optional
+    weighted, susceptibility, well_mixed : optional
         As in `Compartments`.
 
     Examples
@@ -252,7 +263,7 @@ class SEIZ(Epidemic):
     p, l : float
         The chances that an S who meets an I believes at once, and that one who meets a Z doubts at
         once. Otherwise they turn E.
-    weighted, susceptibility : optional
+    weighted, susceptibility, well_mixed : optional
         As in `Compartments`.
 
     References

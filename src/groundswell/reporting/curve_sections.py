@@ -1,19 +1,26 @@
 """The section on epidemic curves."""
 
 from groundswell.inference.curves.comparison import compare_curves
+from groundswell.inference.curves.null import Steady, standing_against_steady
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Study
+from groundswell.results.words import curves as words
 
 
 def curves(study: Study) -> Section:
-    ranked = compare_curves(study.timeline.log, models=["si", "sir"], rng=study.rng)
+    """It gives no R₀: a total that owes nothing to contagion can follow any epidemic curve."""
+    ranked = compare_curves(study.timeline.log, models=[Steady, "si", "sir"], rng=study.rng)
     reading = "Lines that lie on top of each other cannot be told apart, whatever their stories."
     return Section(
         text=[
-            ranked.summary(),
-            "A good fit does not show that a model's story is true. The fit command tries more "
-            "models, SEIZ among them.",
+            words.shape(standing_against_steady(ranked)),
+            "If you know that it passed from person to person, the fit command gives R₀, and "
+            "tries more models.",
         ],
-        figures=[Figure("curves", "Epidemic curves fitted to the total", reading, ranked.plot)],
-        tables={"curve_models": ranked.frame, "curve_parameters": ranked.best.frame},
+        figures=[Figure("curves", "Curves fitted to the total", reading, ranked.plot)],
+        tables={"curve_models": ranked.frame},
+        method=(
+            "SI, SIR and a steady rate of adopting are fitted to the running total by least "
+            "squares, and ranked with a penalty for each unknown."
+        ),
     )

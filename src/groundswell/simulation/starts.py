@@ -16,7 +16,7 @@ from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.errors import InputError, check_count, check_number, listing
 from groundswell.hints import Duration, Nodes, PerNode
 from groundswell.models.base import Model, check_model
-from groundswell.models.compartments import Compartmental
+from groundswell.models.compartments import Compartmental, check_per_edge
 from groundswell.models.node_values import NodeValues, is_per_node
 from groundswell.runtime.arrays import Floats, Ints, plain
 from groundswell.simulation.setup import Setup
@@ -59,7 +59,7 @@ def set_up(
     times: Iterable[Duration] | None = None,
 ) -> Setup:
     check_network(net)
-    check_model(model)
+    check_per_edge(check_model(model))
     if seeds is None and initial is None and model.needs_seeds:
         raise InputError("Say who starts, with seeds= (--seeds) or initial= (--initial).")
     net, start = _start(net, model, initial)

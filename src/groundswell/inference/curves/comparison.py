@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from groundswell.data.events import EventLog
 from groundswell.errors import InputError
 from groundswell.hints import Moment, Rng
+from groundswell.inference.curves.estimation import Reported
 from groundswell.inference.curves.fitting import CurveFit, aic, fit_curve, plot_fits
 from groundswell.inference.curves.series import Kind
 from groundswell.inference.curves.unknowns import NAMED, CurveModel
@@ -34,6 +35,7 @@ def compare_curves(
     population: float | None = None,
     initial: Mapping[str, float] | None = None,
     start: Moment | None = None,
+    reported: Reported = None,
     rng: Rng = None,
 ) -> CurveComparison:
     """Fit several models to one series, and rank them with a penalty for each unknown.
@@ -44,7 +46,7 @@ def compare_curves(
         As in `fit_curve`.
     models : list of str or Compartments, optional
         By default SI, SIS, SIR, SEIR and SEIZ.
-    kind, population, initial, start, rng : optional
+    kind, population, initial, start, reported, rng : optional
         As in `fit_curve`.
 
     Returns
@@ -67,6 +69,7 @@ def compare_curves(
         "population": population,
         "initial": initial,
         "start": start,
+        "reported": reported,
     }
     fits = [fit_curve(times, counts, model, rng=rng, **options) for model in models]
     return CurveComparison(fits, provenance("compare_curves", rng, models=list(models), **options))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -12,12 +12,14 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from groundswell.data.events import EventLog
-from groundswell.errors import InputError, check_choice
+from groundswell.errors import InputError, check_choice, check_number, check_positive
 from groundswell.hints import Moment, Rng
+from groundswell.inference.curves.estimation import Estimation, Reported
 from groundswell.inference.curves.problem import CurveProblem
-from groundswell.inference.curves.ranges import INVISIBLE, independent_points, parameter_ranges
+from groundswell.inference.curves.ranges import Profile
 from groundswell.inference.curves.series import KINDS, Kind, series_of, series_of_log
-from groundswell.inference.curves.unknowns import CurveModel
+from groundswell.inference.curves.surprises import INVISIBLE, independent_points
+from groundswell.inference.curves.unknowns import REPORTED, CurveModel
 from groundswell.results.base import Result
 from groundswell.results.estimates import Estimate
 from groundswell.results.figures import curves as figures
@@ -25,6 +27,7 @@ from groundswell.results.provenance import Provenance, provenance
 from groundswell.results.words import curves as words
 from groundswell.results.words.times import moment
 from groundswell.runtime.arrays import Floats
+from groundswell.runtime.progress import progress
 from groundswell.runtime.streams import settle_rng
 from groundswell.tables.frames import as_series
 
@@ -32,6 +35,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LINE_POINTS = 300
+_UNDETERMINED = 10  # the ratio of an interval's ends
+_UNDETERMINED_SHARE = 0.5  # their difference
 
 
 def fit_curve(
@@ -43,9 +48,12 @@ def fit_curve(
     population: float | None = None,
     initial: Mapping[str, float] | None = None,
     start: Moment | None = None,
+    reported: Reported = None,
     rng: Rng = None,
 ) -> CurveFit:
     """Fit a compartment model's well-mixed curve to counts, by least squares.
+
+    The intervals allow for the epidemic's own randomness, and for noise in reporting.
 
     Parameters
     ----------
@@ -64,6 +72,10 @@ def fit_curve(
         The head counts at `start`. Fitted unless given.
     start : number or date, optional
         The model's time 0. By default, where the counts begin.
+    reported : float or "unknown", optional
+        The share of the cases that the counts hold. It bears on R₀ when the population is given.
+        By default, intervals allow for any share unless the counts cover two thirds of the
+        population; 1 says that they are complete.
     rng : int or numpy.random.Generator, optional
         The source of randomness for the search's starting points.
 
@@ -92,9 +104,10 @@ def fit_curve(
     else:
         raise InputError("fit_curve needs times, counts and a model, or a log and a model.")
     rng = settle_rng(rng)
-    problem = CurveProblem(series, model, population, initial)
+    _check_reported(reported)
+    pose = partial(CurveProblem, series, model, population, initial)
     if kind is None and series.kind == "current":
-        _refuse_likely_totals(problem)
+        _refuse_likely_totals(pose())
     origin = provenance(
         "fit_curve",
         rng,
@@ -103,8 +116,16 @@ def fit_curve(
         population=population,
         initial=initial,
         start=start,
+        reported=reported,
     )
-    return CurveFit(problem, problem.best_point(problem.residuals, rng), origin)
+    return CurveFit(Estimation(pose, reported, rng), origin)
+
+
+def _check_reported(reported: Reported) -> None:
+    if isinstance(reported, str) and reported != "unknown":
+        raise InputError(f"reported must be a share, such as 0.5, or 'unknown', not {reported!r}.")
+    if not isinstance(reported, str | None):
+        check_number("reported", check_positive("reported", reported), 0, 1)
 
 
 def _refuse_likely_totals(problem: CurveProblem) -> None:
@@ -123,26 +144,37 @@ class CurveFit(Result):
     Attributes
     ----------
     model : Compartments, SIR or the like
-        With the fitted rates, which are those of a well-mixed population.
+        With the fitted rates, which are those of a well-mixed population. For a network, take
+        `model.per_edge(net)`.
     initial : dict
         The head count of each state at the start.
+    reporting : {"given", "absorbed", "assumed", "doubted", "fitted"}
+        What became of the share of the cases that is reported. It was given; or the fitted
+        population is that of those who would be reported; or the counts are assumed to be
+        complete; or the curve takes them so, but the intervals do not; or it is a row of `frame`.
     relative_error : float
         ‖fit − counts‖ / ‖counts‖.
     aic : float
         Compares models, with a penalty for each unknown. Lower is better.
     """
 
-    headline = ("model", "relative_error", "aic", "initial", "r0", "r_si")
+    headline = ("model", "relative_error", "aic", "initial", "r0", "r_si", "reporting")
 
-    def __init__(self, problem: CurveProblem, point: Floats, origin: Provenance) -> None:
+    def __init__(self, estimation: Estimation, origin: Provenance) -> None:
+        problem = estimation.problem
+        point = estimation.point
+        self._estimation = estimation
         self._problem = problem
         self._point = point
         self.provenance = origin
         self.series = problem.series
         self.model = problem.unknowns.model(point)
+        self.reporting = estimation.reporting
         self.n_unknowns = len(point)
         head_counts = problem.unknowns.head_counts(point[None])[0].tolist()
         self.initial = dict(zip(self.model.states, head_counts, strict=True))
+        values = problem.unknowns.values(point).tolist()
+        self._values = dict(zip(problem.unknowns.names, values, strict=True)) | self.model.derived
 
         errors = problem.residuals(point)[0]
         self.relative_error = float(np.linalg.norm(errors))
@@ -154,11 +186,16 @@ class CurveFit(Result):
 
     @cached_property
     def frame(self) -> pl.DataFrame:
-        """Each parameter with its equally good range, and whether it is `determined`.
-
-        A range is a 95% profile interval that allows for errors that run in streaks.
-        """
-        return parameter_ranges(self._problem, self._point)
+        """Each parameter with its 95% interval, and whether it is `determined`."""
+        unknowns = self._problem.unknowns
+        shares = {REPORTED, *np.compress(unknowns.is_share, unknowns.names)}
+        rows = []
+        with progress("Finding intervals", len(self._values)) as show:
+            for name in self._values:
+                estimate = self._estimate(name, self._estimation.profiles)
+                rows.append((name, *estimate, _is_determined(estimate, name in shares)))
+                show(len(rows))
+        return pl.DataFrame(rows, ["parameter", *Estimate._fields, "determined"], orient="row")
 
     @property
     def r0(self) -> Estimate | None:
@@ -171,9 +208,12 @@ class CurveFit(Result):
         return self._derived("r_si")
 
     def _derived(self, name: str) -> Estimate | None:
-        if name not in self.model.derived:
-            return None
-        return Estimate(*self.frame.filter(parameter=name).select("value", "low", "high").row(0))
+        return self._estimate(name, self._estimation.profiles) if name in self._values else None
+
+    def _estimate(self, name: str, profiles: list[Profile]) -> Estimate:
+        value = self._values[name]
+        ends = [value, *(end for profile in profiles for end in profile.range(name))]
+        return Estimate(value, min(ends), max(ends))
 
     def predict(self, times: ArrayLike, *, kind: Kind | None = None) -> Floats:
         """Give the fitted counts at any times.
@@ -202,12 +242,34 @@ class CurveFit(Result):
         return counts
 
     def summary(self) -> str:
-        series = self.series
-        name = type(self.model).__name__
-        return words.fit(name, series.kind, self.relative_error, self.frame, series.clock)
+        facts = words.CurveFacts(
+            model=type(self.model).__name__,
+            kind=self.series.kind,
+            error=self.relative_error,
+            parameters=self.frame,
+            reporting=self.reporting,
+            other_r0=self._other_r0(),
+            is_per_day=self.series.clock.in_seconds,
+        )
+        return words.fit(facts)
+
+    def _other_r0(self) -> Estimate | None:
+        """What R₀ would be if the default had judged the other way on missed cases."""
+        if "r0" not in self._values or self.reporting not in ("assumed", "doubted"):
+            return None
+        profiles = [self._estimation.own_profile]
+        if self.reporting == "assumed":
+            profiles.append(self._estimation.open_profile)
+        return self._estimate("r0", profiles)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         return plot_fits(ax, [self])
+
+
+def _is_determined(estimate: Estimate, is_share: bool) -> bool:
+    if is_share:
+        return estimate.high - estimate.low < _UNDETERMINED_SHARE
+    return estimate.high < _UNDETERMINED * estimate.low
 
 
 def aic(fit: CurveFit, points: float) -> float:

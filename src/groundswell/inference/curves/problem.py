@@ -1,6 +1,7 @@
 """A compartment model against a count series, as a least-squares problem."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,12 +21,27 @@ Residuals: TypeAlias = Callable[[Floats], Floats]  # of one point or many, in a 
 _NUDGE = 1e-4  # for slopes: well above the solver's own error
 _STARTS_PER_UNKNOWN = 6
 _SCREENED = 20  # random points for each start, of which the best is taken
+_TOLERANCE = 1e-7  # a step that takes less than this share off the squared error is the last
 _FAILED = 10  # the residual of a curve that the solver gave up on
 
 
 class Minimum(NamedTuple):
     point: Floats
     error: float  # the length of the residuals
+
+
+def joined(*parts: Residuals) -> Residuals:
+    def together(points: Floats) -> Floats:
+        points = np.atleast_2d(points)
+        return np.column_stack([part(points) for part in parts])
+
+    return together
+
+
+def slopes_at(residuals: Residuals, point: Floats) -> Floats:
+    """By residual and unknown."""
+    nudged = residuals(point + _NUDGE * np.eye(len(point) + 1, len(point), k=-1))
+    return np.asarray((nudged[1:] - nudged[0]).T / _NUDGE)
 
 
 class CurveProblem:
@@ -35,19 +51,21 @@ class CurveProblem:
         model: CurveModel,
         population: float | None = None,
         initial: Mapping[str, float] | None = None,
+        reported: float | None = 1.0,
     ) -> None:
         self.series = series
         self.template = template_of(model)
-        self._flows = flows_of(self.template)
-        self.unknowns = Unknowns(series, self.template, population, initial)
-        self._is_case = self.template.is_active | np.isin(
+        self.flows = flows_of(self.template)
+        self.unknowns = Unknowns(series, self.template, population, initial, reported)
+        self.is_case = self.template.is_active | np.isin(
             self.template.states, self.unknowns.earlier
         )
         self._scale = float(np.linalg.norm(series.counts))
-        if len(series.counts) < len(self.unknowns) + 2:
+        needed = len(self.unknowns) - self.unknowns.fits_reporting
+        if len(series.counts) < needed + 2:
             raise InputError(
                 f"The series is too short: {len(series.counts)} points cannot fix "
-                f"{len(self.unknowns)} unknowns. Use a simpler model, or give population and "
+                f"{needed} unknowns. Use a simpler model, or give population and "
                 "initial."
             )
 
@@ -60,11 +78,12 @@ class CurveProblem:
         points = np.atleast_2d(points)
         counts = self.unknowns.head_counts(points)
         populations = counts.sum(axis=1, keepdims=True)
-        shares = np.column_stack([counts, counts[:, self._is_case].sum(axis=1)]) / populations
+        shares = np.column_stack([counts, counts[:, self.is_case].sum(axis=1)]) / populations
         ages, places = np.unique(self.series.ages(moments).clip(0), return_inverse=True)
-        paths = integrate(self._flows, self.unknowns.rates(points), shares, ages)
+        paths = integrate(self.flows, self.unknowns.rates(points), shares, ages)
         curves = paths[..., :-1] @ self.template.is_active if kind == "current" else paths[..., -1]
-        predicted: Floats = curves[:, places] * populations
+        scales = populations * self.unknowns.reported(points)[:, None]
+        predicted: Floats = curves[:, places] * scales
         return predicted
 
     def _before(self, moments: Floats) -> Floats:
@@ -78,31 +97,27 @@ class CurveProblem:
         misses = self.predict(points, self.series.moments) - self.series.counts
         return np.nan_to_num(misses / self._scale, nan=_FAILED)
 
-    def descend(self, start: Floats, steps: int, residuals: Residuals) -> Minimum:
+    def descend(
+        self, start: Floats, steps: int, residuals: Residuals, tolerance: float = _TOLERANCE
+    ) -> Minimum:
         """The minimum near `start`."""
-        nudges = np.vstack([np.zeros(len(start)), _NUDGE * np.eye(len(start))])
-
-        def slopes(point: Floats) -> Floats:
-            nudged = residuals(point + nudges)
-            return np.asarray((nudged[1:] - nudged[0]).T / _NUDGE)
-
         lower = self.unknowns.lower
         upper = self.unknowns.upper
         solver: Any = optimize.least_squares
         found = solver(
             lambda point: residuals(point)[0],
             start.clip(lower + 1e-6, upper - 1e-6),
-            slopes,
+            partial(slopes_at, residuals),
             bounds=(lower, upper),
-            ftol=1e-7,
+            ftol=tolerance,
             gtol=1e-13,
             max_nfev=steps,
         )
         return Minimum(found.x, float(np.sqrt(2 * found.cost)))
 
-    def best_point(self, residuals: Residuals, rng: int) -> Floats:
+    def best_point(self, residuals: Residuals, rng: int, starts: int | None = None) -> Floats:
         """Many starts get a few steps each, and the best of them get many."""
-        count = _STARTS_PER_UNKNOWN * len(self.unknowns)
+        count = starts or _STARTS_PER_UNKNOWN * len(self.unknowns)
         screened = self.unknowns.random_points(count * _SCREENED, generator_for(rng, "starts"))
         errors = np.linalg.norm(residuals(screened), axis=1).reshape(count, _SCREENED)
         points = list(screened[errors.argmin(axis=1) + _SCREENED * np.arange(count)])

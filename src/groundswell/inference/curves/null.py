@@ -1,0 +1,30 @@
+"""The null of a curve fit: nobody passes anything on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from groundswell.inference.curves.comparison import CurveComparison
+from groundswell.models.epidemics import Epidemic
+from groundswell.results.estimates import Standing
+
+_CLEARLY_BEHIND = 6  # in AIC: odds of 20 to 1
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Steady(Epidemic):
+    """Everyone adopts on their own, at one rate."""
+
+    STATES = ("S", "I")
+    RATES = ("rate",)
+    rate: float
+
+    @staticmethod
+    def _declare(given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"S -> I": given["rate"]}
+
+
+def standing_against_steady(ranked: CurveComparison) -> Standing:
+    """Of the best curve, in a comparison that includes `Steady`."""
+    behind = ranked.frame.filter(model=Steady.__name__)["behind"].item()
+    return "above" if behind >= _CLEARLY_BEHIND else "as chance"
