@@ -97,7 +97,7 @@ class SuperstarTable(Result):
     Attributes
     ----------
     frame : polars.DataFrame
-        One row an event, with the errors at degree 1.
+        One row an event, with the errors at degree 1 of the laws of a tree.
     fits : dict of str to SuperstarFit
         Each fit in full.
     """

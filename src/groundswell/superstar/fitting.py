@@ -21,8 +21,8 @@ from groundswell.runtime.arrays import Ints
 from groundswell.runtime.runner import Later, Workers
 from groundswell.runtime.streams import generator_for, settle_rng
 from groundswell.structure.components import components_of
-from groundswell.superstar import laws
-from groundswell.superstar.testing import Grown, grow_for_comparison, misfit
+from groundswell.superstar.degree_laws import DegreeLaws
+from groundswell.superstar.testing import Grown, Observed, grow_for_comparison, misfit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,8 +31,6 @@ USUAL_RUNS = 199  # so that a p-value is a multiple of 0.005
 _FEWEST_RUNS = 19  # the fewest that can reject at 5%
 _FEWEST_NODES = 5
 _SIGNIFICANT = 0.05
-_COMMON_DEGREES = (1, 2, 3, 4)  # those at which the laws' errors are compared
-_CURVE_POINTS = 60
 
 
 def fit_superstar(
@@ -56,7 +54,8 @@ def fit_superstar(
     level : float, default 0.95
         The coverage of the intervals.
     runs : int, default 199
-        The number of trees that the test of fit grows.
+        The number of graphs that the test of fit grows. Their newcomers retweet as often as it
+        takes to give the observed number of edges.
     rng, threads, executor : optional
         As in `ensemble`.
 
@@ -81,10 +80,12 @@ def fit_superstar(
     runs = check_count("runs", runs, _FEWEST_RUNS)
     degrees = component.arcs.degrees
     top = int(degrees.argmax() if superstar is None else _find(component, superstar))
-    grow = partial(grow_for_comparison, component.n_nodes, int(degrees[top]), rng)
-    trees = Later(grow, runs, "Growing trees", Workers(threads, executor))
+    extra_edges = component.n_edges - (component.n_nodes - 1)
+    observed = Observed(component.n_nodes, int(degrees[top]), extra_edges, superstar is not None)
+    grow = partial(grow_for_comparison, observed, rng)
+    grown = Later(grow, runs, "Growing graphs", Workers(threads, executor))
     origin = provenance("fit_superstar", rng, superstar=superstar, level=level, runs=runs)
-    return SuperstarFit(component, top, level, trees, origin)
+    return SuperstarFit(component, top, level, grown, origin)
 
 
 def _find(net: Network, superstar: Id) -> int:
@@ -112,7 +113,10 @@ class SuperstarFit(Result):
     ----------
     frame : polars.DataFrame
         By `degree`: the `nodes` other than the superstar, their `observed` share, and that under
-        the `superstar` law and under preferential `attachment`.
+        the `superstar` law and under preferential `attachment`. Both are the laws of a tree.
+    with_repeats : DegreeLaws
+        `frame`, `errors` and `log_likelihood_difference` again, under laws that allow for the
+        `extra_edges`. The summary and the figures use these. For a tree they are the same.
     net : Network
         The component that was fitted.
     superstar : id
@@ -122,7 +126,7 @@ class SuperstarFit(Result):
     n, n_edges, extra_edges : int
         The component's size, and its edges beyond those of a tree.
     p : float
-        The unbiased estimate (D - 1)/(n - 2).
+        The share who joined it, (D - 1)/(n - 2). For a tree it is the unbiased estimate of p.
     interval : tuple of float
         Its exact interval.
     """
@@ -133,12 +137,12 @@ class SuperstarFit(Result):
     )
 
     def __init__(
-        self, net: Network, top: int, level: float, trees: Later[Grown], origin: Provenance
+        self, net: Network, top: int, level: float, grown: Later[Grown], origin: Provenance
     ) -> None:
         self._top = top
         self._others = np.delete(net.arcs.degrees, top)
         self._level = level
-        self._trees = trees
+        self._grown = grown
         self.net = net
         self.superstar: Id = net.nodes[top]
         self.degree = int(net.arcs.degrees[top])
@@ -149,55 +153,38 @@ class SuperstarFit(Result):
         share = share_of(self.degree - 1, self.n - 2, level)
         self.p = share.value
         self.interval = (share.low, share.high)
+        self._as_a_tree = DegreeLaws(self._others, self.degree, 0)
+        self.with_repeats = DegreeLaws(self._others, self.degree, self.extra_edges)
         self.provenance = origin
 
     @cached_property
     def frame(self) -> pl.DataFrame:
-        counts = np.bincount(self._others, minlength=max(_COMMON_DEGREES) + 1)
-        degrees = np.union1d(np.flatnonzero(counts), _COMMON_DEGREES)
-        return pl.DataFrame(
-            {
-                "degree": degrees,
-                "nodes": counts[degrees],
-                "observed": counts[degrees] / (self.n - 1),
-                "superstar": laws.degree_law(degrees, self.p),
-                "attachment": laws.degree_law(degrees, 0),
-            }
-        )
+        return self._as_a_tree.frame
 
     @property
     def errors(self) -> pl.DataFrame:
-        """|observed - predicted| / predicted under each law, at degrees 1 to 4."""
-        predicted = pl.col("superstar", "attachment")
-        relative = (predicted - pl.col("observed")).abs() / predicted
-        return self.frame.head(len(_COMMON_DEGREES)).select("degree", relative).fill_nan(0)
+        """|observed - predicted| / predicted under each law of `frame`, at degrees 1 to 4."""
+        return self._as_a_tree.errors
 
     @property
     def log_likelihood_difference(self) -> float:
-        """Positive when the others' degrees favour the superstar law."""
-        seen = self.frame.filter(pl.col("nodes") > 0)
-        degrees = seen["degree"].to_numpy()
-        differences = laws.log_degree_law(degrees, self.p) - laws.log_degree_law(degrees, 0)
-        return float(seen["nodes"].to_numpy() @ differences)
+        """Positive when the others' degrees favour the superstar law of `frame`."""
+        return self._as_a_tree.log_likelihood_difference
 
     @property
     def closer(self) -> words.Closer:
-        """Either "superstar" or "attachment" if likelihood and errors agree, and else "mixed"."""
-        errors = self.errors.sum()
-        by_errors = errors["attachment"][0] - errors["superstar"][0]
-        by_likelihood = self.log_likelihood_difference
-        if by_errors > 0 and by_likelihood > 0:
-            return "superstar"
-        if by_errors < 0 and by_likelihood < 0:
-            return "attachment"
-        return "mixed"
+        """Either "superstar" or "attachment" if likelihood and errors agree, and else "mixed".
+
+        It judges the laws `with_repeats`. Those of a tree would take repeats for attachment.
+        """
+        return self.with_repeats.closer
 
     @property
     def p_value(self) -> float:
-        """Of the test of fit. Given D the tree's law is free of p, which makes the test exact."""
-        observed = misfit(self._others, self.p)
-        as_bad = sum(tree.misfit >= observed - 1e-9 for tree in self._trees.values)
-        return (1 + as_bad) / (1 + self._trees.total)
+        """Of the test of fit. It is exact for a tree, and a parametric bootstrap with repeats."""
+        observed = misfit(self._others, self.degree)
+        as_bad = sum(graph.misfit >= observed - 1e-9 for graph in self._grown.values)
+        return (1 + as_bad) / (1 + self._grown.total)
 
     @property
     def is_rejected(self) -> bool:
@@ -206,22 +193,22 @@ class SuperstarFit(Result):
 
     @property
     def runner_up_range(self) -> tuple[int, int]:
-        """Where the largest degree of the others lies in the model's own trees."""
-        degrees = [tree.runner_up for tree in self._trees.values]
+        """Where the largest degree of the others lies in the model's own graphs."""
+        degrees = [graph.runner_up for graph in self._grown.values]
         tails = [(1 - self._level) / 2, (1 + self._level) / 2]
         low, high = np.quantile(degrees, tails, method="nearest")
         return int(low), int(high)
 
     @property
     def stands_out(self) -> bool:
-        """Whether the superstar is larger than the top node of 95% of plain attachment trees."""
-        plain_tops = [tree.plain_top for tree in self._trees.values]
+        """Whether the superstar is larger than the top node of 95% of plain attachment graphs."""
+        plain_tops = [graph.plain_top for graph in self._grown.values]
         return bool(self.degree > np.quantile(plain_tops, 1 - _SIGNIFICANT))
 
     @property
     def facts(self) -> words.SuperstarFacts:
         """Everything that the summary says, as values."""
-        errors = self.errors.mean()
+        errors = self.with_repeats.errors.mean()
         return words.SuperstarFacts(
             superstar=self.superstar,
             n=self.n,
@@ -231,7 +218,7 @@ class SuperstarFit(Result):
             closer=self.closer,
             superstar_error=errors["superstar"][0],
             attachment_error=errors["attachment"][0],
-            log_likelihood_difference=self.log_likelihood_difference,
+            log_likelihood_difference=self.with_repeats.log_likelihood_difference,
             is_rejected=self.is_rejected,
             p_value=self.p_value,
             runner_up=self.runner_up,
@@ -243,15 +230,8 @@ class SuperstarFit(Result):
         return words.summary(self.facts)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        largest = max(self.runner_up, *_COMMON_DEGREES)
-        degrees = np.unique(np.geomspace(1, largest, _CURVE_POINTS).round())
-        tails = {
-            "degree": degrees,
-            "superstar": laws.degree_tail(degrees - 1, self.p),
-            "attachment": laws.degree_tail(degrees - 1, 0),
-        }
         observed = self.frame.filter(pl.col("nodes") > 0)
-        return figures.degrees(ax, observed, pl.DataFrame(tails), self.n)
+        return figures.degrees(ax, observed, self.with_repeats.tails, self.n)
 
     def plot_errors(self, ax: Axes | None = None) -> Axes:
         """Draw the relative errors of both laws at degrees 1 to 4.
@@ -265,7 +245,7 @@ class SuperstarFit(Result):
         -------
         matplotlib.axes.Axes
         """
-        return figures.errors(ax, self.errors)
+        return figures.errors(ax, self.with_repeats.errors)
 
     def plot_graph(self, ax: Axes | None = None) -> Axes:
         """Draw the shortest paths from the superstar, to everyone or to a random sample.

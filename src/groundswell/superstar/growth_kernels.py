@@ -3,9 +3,10 @@
 import numpy as np
 
 from groundswell.runtime.arrays import Bits, Flags, Floats, Ints
-from groundswell.runtime.draw_kernels import below, exponential, uniform
+from groundswell.runtime.draw_kernels import below, draw, exponential, uniform
 from groundswell.runtime.kernel import kernel
 from groundswell.runtime.prefetch_kernels import prefetch
+from groundswell.superstar.repeats import Retweeting
 
 _AHEAD = 24  # nodes whose parents are already being fetched
 _BATCH = 256  # newcomers whose choices are drawn together
@@ -47,6 +48,47 @@ def count_degrees(parents: Ints) -> Ints:
     for node in range(len(parents)):
         prefetch(degrees, parents[min(node + _AHEAD, len(parents) - 1)])
         degrees[np.uint32(parents[node])] += 1
+    return degrees
+
+
+@kernel
+def degrees_with_repeats(n: int, law: Retweeting, key: Bits) -> Ints:
+    """Of a graph in which newcomers may retweet several times. A pair of accounts counts once."""
+    timing = draw(key, 0)
+    joining = draw(key, 1)
+    choosing = draw(key, 2)
+    # One Poisson process serves all newcomers: each has a stretch of the length `further`.
+    retweets = np.zeros(n, np.int32)
+    degrees = np.zeros(n, np.int32)
+    degrees[:2] = 1
+    arrivals = 0
+    arrival = exponential(timing, 0)
+    for node in range(2, n):
+        drawn = uniform(joining, node)
+        degrees[node] = drawn < law.p + law.joins_later
+        degrees[0] += degrees[node]
+        retweets[node] = drawn >= law.p
+        while arrival < law.further * (node - 1):
+            retweets[node] += 1
+            arrivals += 1
+            arrival += exponential(timing, arrivals)
+
+    # A non-superstar stands here once, and once more for each time that it was retweeted.
+    ends = np.empty(n + retweets.sum(), np.int32)
+    chosen_by = np.zeros(n, np.int32)
+    ends[0] = 1
+    filled = 1
+    for node in range(2, n):
+        for _ in range(retweets[node]):
+            other = ends[below(choosing, filled, filled)]
+            ends[filled] = other
+            filled += 1
+            is_new = chosen_by[other] != node
+            chosen_by[other] = node
+            degrees[other] += is_new
+            degrees[node] += is_new
+        ends[filled] = node
+        filled += 1
     return degrees
 
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from groundswell.errors import InputError, check_count, check_number, check_probability
 from groundswell.models.exact import Number, exact
-from groundswell.runtime.arrays import Floats
+from groundswell.runtime.arrays import Floats, Ints
 
 LONGEST_TIME = 300  # the mean population at a later one may not fit in a float
 
@@ -58,13 +58,18 @@ def tail_exponent(p: Number) -> float:
     return math.inf if p == 1 else 1 + 1 / growth_exponent(p)
 
 
-def _log_tail(k: ArrayLike, p: Number) -> Floats:
+def log_yule_tail(k: ArrayLike, growth: float) -> Floats:
+    """The logarithm of the mass above k, in the Yule-Simon law with the parameter 1/`growth`."""
     from scipy.special import betaln
 
-    alpha = tail_exponent(p) - 1
-    if alpha == math.inf:
+    if not growth:
         return np.where(np.asarray(k) > 0, -np.inf, 0.0)
-    return np.asarray(math.log(alpha) + betaln(np.add(k, 1), alpha))
+    return np.asarray(betaln(np.add(k, 1), 1 / growth) - math.log(growth))
+
+
+def log_yule(k: Ints, growth: float) -> Floats:
+    """The logarithm of its mass at k."""
+    return np.asarray(log_yule_tail(k - 1, growth) - np.log1p(k * growth))
 
 
 def degree_tail(k: ArrayLike, p: Number) -> Floats:
@@ -86,7 +91,7 @@ def degree_tail(k: ArrayLike, p: Number) -> Floats:
     >>> gs.superstar.degree_tail([0, 1], p=0.5).round(2).tolist()
     [1.0, 0.25]
     """
-    return np.exp(_log_tail(k, p))
+    return np.exp(log_yule_tail(k, growth_exponent(p)))
 
 
 def log_degree_law(k: ArrayLike, p: Number) -> Floats:
@@ -111,7 +116,7 @@ def log_degree_law(k: ArrayLike, p: Number) -> Floats:
     degrees = np.asarray(k)
     if (degrees < 1).any():
         raise InputError("Degrees start at 1.")
-    return np.asarray(_log_tail(degrees - 1, p) - np.log1p(degrees * growth_exponent(p)))
+    return log_yule(degrees, growth_exponent(p))
 
 
 def degree_law(k: ArrayLike, p: Number) -> Floats:

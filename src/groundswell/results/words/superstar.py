@@ -38,7 +38,7 @@ def share(facts: SuperstarFacts) -> str:
     text = f"The account {facts.superstar!r} drew "
     text += f"{with_interval(facts.share, whom, '.1%', facts.level)}."
     if not facts.stands_out:
-        text += " Plain preferential attachment would give as much: there is no superstar."
+        text += " Plain preferential attachment could give as much, so no superstar stands out."
     return text
 
 
@@ -51,7 +51,16 @@ def fit(facts: SuperstarFacts) -> str:
         f"log-likelihood difference is {facts.log_likelihood_difference:+,.1f}. As an exact "
         f"description, the superstar model {verdict} (p-value {facts.p_value:.3f}). The "
         f"second-largest degree is {facts.runner_up:,}, where the model expects {low:,} to "
-        f"{high:,}. {facts.extra_edge_share:.1%} of the edges are more than a tree would have."
+        f"{high:,}. {_repeats(facts.extra_edge_share)}"
+    )
+
+
+def _repeats(extra_edge_share: float) -> str:
+    if not extra_edge_share:
+        return "The graph is a tree."
+    return (
+        f"{extra_edge_share:.1%} of the edges are more than a tree would have; the laws and the "
+        "test allow for them, as people who retweet more than once."
     )
 
 
