@@ -2,7 +2,7 @@
 
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -13,6 +13,9 @@ from groundswell.cli.outputs import OUTPUT, Output, check_output, check_pictures
 from groundswell.cli.typed import ids, listed, number, pairs, spread_out
 from groundswell.errors import InputError
 from groundswell.tables.writing import TABLE_SUFFIXES
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def simulate(
@@ -68,7 +71,16 @@ def simulate(
     with compute.options() as options:
         many = gs.ensemble(net, chosen, runs=runs, times=moments, **start.options(net), **options)
     likeliest = many.frame.sort("probability", descending=True, maintain_order=True)
-    output.give(many, net, table=many.bands if times else likeliest, written=many.bands)
+    bands = _bands(many)
+    output.give(many, net, table=likeliest if bands is None else bands, written=bands)
+
+
+def _bands(many: gs.Ensemble) -> "pl.DataFrame | None":
+    """Those of all runs, and beside them those given an outbreak if the runs are split."""
+    if many.bands is None or many.outbreak_bands is None or not many.is_split:
+        return many.bands
+    given = many.outbreak_bands.drop("time", "state")
+    return many.bands.hstack(given.rename(lambda name: f"outbreak_{name}"))
 
 
 def sweep(

@@ -1,4 +1,4 @@
-"""R₀ of any compartment model, and the contact rates that give it on a network."""
+"""R₀ of any compartment model, the rates that give it on a network, and what an outbreak is."""
 
 from __future__ import annotations
 
@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from groundswell.models.compartments import Compartmental
 
 _WIDEST = 25.0  # the logarithm of a factor on rates, beyond which nothing changes any more
+
+
+def outbreak_from(others: int) -> int:
+    """How many of the n nodes that it has not reached a run must reach to be an outbreak.
+
+    It is n^(2/3): about as far as a cascade gets at the very edge of taking off.
+    """
+    return math.ceil(math.cbrt(max(others, 1) ** 2))
 
 
 def offspring(model: Compartmental, factor: float = 1, on_one_edge: bool = False) -> float | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -14,11 +13,13 @@ from groundswell.data.network import Network
 from groundswell.errors import InputError, check_count, check_level
 from groundswell.hints import Duration, Executor, Nodes, Rng
 from groundswell.models.base import Model
+from groundswell.models.mixing import outbreak_from
 from groundswell.results.base import Result
 from groundswell.results.estimates import Estimate, difference_of, mean_of, share_of, stderr_of
 from groundswell.results.figures import runs as figures
 from groundswell.results.provenance import Provenance, provenance, snapshot
 from groundswell.results.words import runs as words
+from groundswell.runtime.arrays import Ints
 from groundswell.runtime.memory import require_memory
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
 MAX_RUNS = 2**31 - 1  # a node's count of runs has 32 bits
 _BYTES_A_RUN = 16
 _BYTES_A_COUNT = 12
+_FEWEST_OUTBREAKS = 10  # that can have a band of their own
+_CLEAR = 1.5  # times the cutoff: a median outbreak below that is only the tail of the die-outs
 
 
 def ensemble(
@@ -122,14 +125,9 @@ def run_many(setup: Setup, runs: int, key: np.uint64, workers: Workers) -> Tally
 
 
 def outbreak_cutoff(setup: Setup) -> int:
-    """The size from which a run is an outbreak.
-
-    Beyond those who have been active so far, it must reach n^(2/3) of the other n nodes: about as
-    far as a cascade gets at the very edge of taking off.
-    """
+    """The size from which a run is an outbreak, with those who have been active so far."""
     so_far = len(setup.active_so_far)
-    others = max(setup.net.n_nodes - so_far, 1)
-    return so_far + math.ceil(math.cbrt(others**2))
+    return so_far + outbreak_from(setup.net.n_nodes - so_far)
 
 
 class Ensemble(Result):
@@ -149,7 +147,10 @@ class Ensemble(Result):
         The share of the runs that a band holds.
     """
 
-    headline = ("runs", "mean", "stderr", "outbreak_probability", "outbreak_size", "bands")
+    headline = (
+        *("runs", "mean", "stderr", "outbreak_probability", "outbreak_size", "is_split"),
+        *("bands", "outbreak_bands"),
+    )
 
     def __init__(self, setup: Setup, tally: Tally, level: float, origin: Provenance) -> None:
         self._setup = setup
@@ -180,12 +181,31 @@ class Ensemble(Result):
 
     @cached_property
     def bands(self) -> pl.DataFrame | None:
-        """By `time` and `state`: the `mean` count, the `median`, and the band `low` to `high`."""
+        """By `time` and `state`: the `mean` count, the `median`, and the band `low` to `high`.
+
+        They are of all runs. Where those are split, see `outbreak_bands`.
+        """
+        return self._bands_of(self._tally.counts)
+
+    @cached_property
+    def outbreak_bands(self) -> pl.DataFrame | None:
+        """`bands` given an outbreak. None without `times`, or if no run took off."""
+        return self._bands_of(self._tally.counts[self.sizes >= self.outbreak_cutoff])
+
+    @property
+    def is_split(self) -> bool:
+        """Whether some runs died out and others took off, so that a mean describes neither."""
+        outbreaks = self.sizes[self.sizes >= self.outbreak_cutoff]
+        if not _FEWEST_OUTBREAKS <= len(outbreaks) < self.runs:
+            return False
+        so_far = len(self._setup.active_so_far)
+        return bool(np.median(outbreaks) - so_far >= _CLEAR * (self.outbreak_cutoff - so_far))
+
+    def _bands_of(self, counts: Ints) -> pl.DataFrame | None:
         times = self._setup.times
-        if times is None:
+        if times is None or not len(counts):
             return None
         states = self._setup.model.states
-        counts = self._tally.counts
         tail = (1 - self.level) / 2
         low, median, high = np.quantile(counts, [tail, 0.5, 1 - tail], axis=0).reshape(3, -1)
         return pl.DataFrame(
@@ -259,13 +279,16 @@ class Ensemble(Result):
         outbreaks = None
         if 0 < self.outbreak_probability < 1:
             probability, size = self.outbreaks()
-            outbreaks = words.Outbreaks(self.outbreak_cutoff, probability, size)
+            outbreaks = words.Outbreaks(self.outbreak_cutoff, probability, size, self.is_split)
         nodes = self._setup.net.n_nodes
         return words.ensemble(
             self._setup.model, self.runs, nodes, self.mean, self.stderr, outbreaks
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        if self.bands is None:
-            return figures.sizes(ax, self.sizes, self.mean)
-        return figures.bands(ax, self.bands, legend_of(self._setup.model))
+        chance = self.outbreak_probability if self.is_split else None
+        bands = self.outbreak_bands if self.is_split else self.bands
+        if bands is None:
+            mean = self.outbreak_size if self.is_split else self.mean
+            return figures.sizes(ax, self.sizes, mean, chance)
+        return figures.bands(ax, bands, legend_of(self._setup.model), chance)

@@ -86,6 +86,8 @@ def solve(
     (158.5, 17.5, 800)
     """
     flows = flows_of(model)
+    if model.well_mixed and contacts != 1:
+        raise InputError(f"The rates of {model!r} hold everyone's contacts. Leave contacts out.")
     moments = np.unique([check_number("A time", time) for time in np.ravel(times)])
     for state in initial:
         check_choice("A state in initial", state, model.states)

@@ -1,19 +1,26 @@
 """Epidemics on large random networks, from their degrees."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.data.network import Network
 from groundswell.errors import InputError
 from groundswell.models.base import Model
 from groundswell.models.cascades import IndependentCascade
-from groundswell.models.compartments import Compartmental
+from groundswell.models.compartments import Compartmental, check_per_edge
 from groundswell.runtime.arrays import Floats
 from groundswell.theory.degrees import DegreeLaw, GivenDegrees, degrees_of
+from groundswell.theory.percolation import Sampled, sample_outbreaks
+from groundswell.theory.percolation_kernels import Periods
 from groundswell.theory.random_trees import largest_fixed_point
 
 _LONGEST_PERIOD = 40  # mean periods, beyond which the chance is below rounding
 _MOST_ROUNDS = 10**5
+_CLOSE = 0.02  # a formula that is off by no more than this, beyond the runs' own noise, stands
+_CLOSE_R0 = 0.1  # the same, as a share of R₀
+_NOISE = 3  # standard errors
 
 
 class Outbreak(NamedTuple):
@@ -36,6 +43,17 @@ class Outbreak(NamedTuple):
     attack_rate: float
     probability: float
 
+    @property
+    def simulated(self) -> bool:
+        """Whether the values come from runs, because the formulas fail on the given network."""
+        return isinstance(self, SimulatedOutbreak)
+
+
+class SimulatedOutbreak(Outbreak):
+    """Its `r0` is the size of the second generation over that of the first."""
+
+    __slots__ = ()
+
 
 class _Transmission(NamedTuple):
     """The chance that a case infects a neighbour, for each length of its infectious period."""
@@ -49,7 +67,11 @@ class _Transmission(NamedTuple):
 
 
 def outbreak(degrees: GivenDegrees, model: Model) -> Outbreak:
-    """Find what an epidemic does on a large random network.
+    """Find what an epidemic does on a network, or on a large random one with given degrees.
+
+    The formulas take a network to be like a tree near each node, and otherwise random. So on a
+    `Network` they are checked against runs from random seeds. If they are off by more than 0.02
+    (for R₀, a tenth), as where friends share friends, the result is `simulated`: that of the runs.
 
     The probability is below the attack rate when a node's edges share one infectious period.
 
@@ -76,13 +98,31 @@ def outbreak(degrees: GivenDegrees, model: Model) -> Outbreak:
     >>> round(found.r0, 3), round(found.attack_rate, 3), round(found.probability, 3)
     (2.5, 0.893, 0.735)
     """
+    check_per_edge(model)
     laws = degrees_of(degrees)
     transmission = _transmission(model)
     mean = float(transmission.chances @ transmission.weights)
     r0 = mean * laws.further_out_of.mean
     attack_rate = _connected(laws.into, laws.further_into, _Transmission.fixed(mean), r0)
     probability = _connected(laws.out_of, laws.further_out_of, transmission, r0)
-    return Outbreak(mean, r0, attack_rate, probability)
+    formulas = Outbreak(mean, r0, attack_rate, probability)
+    if not isinstance(degrees, Network) or not degrees.n_nodes:
+        return formulas
+    runs = sample_outbreaks(degrees, Periods(transmission.chances, transmission.weights.cumsum()))
+    if _agree(formulas, runs):
+        return formulas
+    return SimulatedOutbreak(mean, runs.r0, runs.attack_rate, runs.probability)
+
+
+def _agree(formulas: Outbreak, runs: Sampled) -> bool:
+    if abs(formulas.r0 - runs.r0) > _CLOSE_R0 * formulas.r0 + _NOISE * runs.r0_stderr:
+        return False
+    if max(formulas.probability, runs.probability) < _CLOSE and formulas.attack_rate < _CLOSE:
+        return True  # the few runs that pass for outbreaks are the tail of those that die out
+    stderr = math.sqrt(runs.probability * (1 - runs.probability) / runs.runs)
+    is_as_likely = abs(formulas.probability - runs.probability) <= _CLOSE + _NOISE * stderr
+    size_gap = abs(formulas.attack_rate - runs.attack_rate)
+    return is_as_likely and size_gap <= _CLOSE + _NOISE * runs.attack_stderr
 
 
 def _connected(law: DegreeLaw, further: DegreeLaw, transmission: _Transmission, r0: float) -> float:

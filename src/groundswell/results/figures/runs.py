@@ -26,6 +26,7 @@ _MOST_NAMED = 12  # nodes; more would be too small to hold their names
 _LONGEST_NAME = 2
 _PANELS_A_ROW = 4
 _MOST_RULED = 60  # rows or columns of a strip that can have lines between them
+_RARE = 0.02  # a share this near to none or all is given with a decimal
 _BARS = 50  # of a histogram
 _MOST_MISSING = 20  # neighbours; nodes that need more share the last bar
 
@@ -63,8 +64,17 @@ def counts(ax: Axes | None, frame: pl.DataFrame, states: States) -> Axes:
     return _by_state(ax, lines, states, drawstyle="steps-post")
 
 
-def bands(ax: Axes | None, frame: pl.DataFrame, states: States) -> Axes:
-    return _by_state(ax, {state: frame.filter(state=state) for state in states.names}, states)
+def bands(ax: Axes | None, frame: pl.DataFrame, states: States, chance: float | None) -> Axes:
+    """With the `chance` of an outbreak, `frame` holds the curves given one."""
+    ax = _by_state(ax, {state: frame.filter(state=state) for state in states.names}, states)
+    if chance is not None:
+        ax.set_ylabel(f"Nodes, given an outbreak\n({_of_runs(chance)})")
+    return ax
+
+
+def _of_runs(chance: float) -> str:
+    decimals = 0 if _RARE < chance < 1 - _RARE else 1
+    return f"{chance:.{decimals}%} of runs"
 
 
 def _by_state(
@@ -134,14 +144,16 @@ def strip(ax: Axes | None, places: Any, by_moment: Mapping[float, Ints], states:
     return style.finish(ax, whole="xy" if states.in_rounds else "x", from_zero=False)
 
 
-def sizes(ax: Axes | None, by_run: Ints, mean: float) -> Axes:
+def sizes(ax: Axes | None, by_run: Ints, mean: float, chance: float | None) -> Axes:
+    """With the `chance` of an outbreak, `mean` is that of the outbreaks."""
     ax = style.begin(ax, "Size (nodes ever active)", "Share of runs")
     low = int(by_run.min())
     high = int(by_run.max())
     width = (high - low) // _BARS + 1
     runs, edges = np.histogram(by_run, np.arange(low, high + width + 1, width) - 0.5)
     ax.stairs(runs / len(by_run), edges, fill=True, color=style.BLUE)
-    ax.axvline(mean, color=style.ORANGE, label=f"Mean, {figure(mean)}")
+    name = "Mean" if chance is None else f"Mean of the outbreaks ({_of_runs(chance)})"
+    ax.axvline(mean, color=style.ORANGE, label=f"{name}, {figure(mean)}")
     return style.finish(ax, whole="x")
 
 

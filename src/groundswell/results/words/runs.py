@@ -12,6 +12,7 @@ class Outbreaks(NamedTuple):
     cutoff: int
     probability: Estimate
     size: Estimate
+    is_split: bool
 
 
 def run(model: object, size: int, nodes: int, at_start: int, last: float, in_rounds: bool) -> str:
@@ -29,14 +30,22 @@ def ensemble(
     opening = f"{model!r}, {counted(runs, 'run')}:"
     if not stderr > 0:
         return f"{opening} each reached {mean:,.0f} of {counted(nodes, 'node')}."
+    if outbreaks is not None and outbreaks.is_split:
+        return (
+            f"{opening} some took off and some died out. {_outbreaks(outbreaks)} The mean of all "
+            f"runs, {figure(mean)} ± {stderr:.2g} (standard error) of {counted(nodes, 'node')}, "
+            "mixes the two."
+        )
     text = (
         f"{opening} mean size {figure(mean)} ± {stderr:.2g} (standard error) of "
         f"{counted(nodes, 'node')}."
     )
-    if outbreaks is None:
-        return text
+    return text if outbreaks is None else f"{text} {_outbreaks(outbreaks)}"
+
+
+def _outbreaks(outbreaks: Outbreaks) -> str:
     return (
-        f"{text} An outbreak, of {outbreaks.cutoff:,} or more, has probability "
+        f"An outbreak, of {outbreaks.cutoff:,} or more, has probability "
         f"{outbreaks.probability} and mean size {outbreaks.size}."
     )
 
