@@ -13,6 +13,8 @@ from .inference.curves.comparison import CurveComparison as CurveComparison
 from .inference.curves.comparison import compare_curves as compare_curves
 from .inference.curves.fitting import CurveFit as CurveFit
 from .inference.curves.fitting import fit_curve as fit_curve
+from .inference.curves.renewal import ReproductionOverTime as ReproductionOverTime
+from .inference.curves.renewal import reproduction_over_time as reproduction_over_time
 from .inference.explanation import Explanation as Explanation
 from .inference.explanation import explain as explain
 from .intervention.blocking import choose_blocks as choose_blocks

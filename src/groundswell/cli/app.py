@@ -17,6 +17,7 @@ _COMMANDS = {
     "explain": ("inference", "Tell whether peers matter, and in which way."),
     "forecast": ("forecasting", "Continue a log, with an interval."),
     "fit": ("curves", "Fit epidemic curves to counts or to a log."),
+    "rt": ("curves", "Estimate the reproduction number over time."),
     "seeds": ("intervention", "Choose whom to seed."),
     "block": ("intervention", "Choose whom to block."),
     "simulate": ("simulation", "Run a model on a network, once or many times."),

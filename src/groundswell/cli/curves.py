@@ -6,7 +6,7 @@ import groundswell as gs
 from groundswell.cli.inputs import EventFile, File, Layout
 from groundswell.cli.outputs import Output
 from groundswell.cli.typed import declared, listed, number, pairs
-from groundswell.errors import InputError
+from groundswell.errors import InputError, check_positive
 
 
 def fit(
@@ -51,9 +51,7 @@ def fit(
     }
     log = None
     if counts is None:
-        if events.events is None or count is not None:
-            raise InputError("Give a series with --counts (and --count), or a log with --events.")
-        log = events.read(layout)
+        log = _log(count, events, layout)
         data: tuple[Any, Any] = (log, None)
     else:
         if kind is None:
@@ -69,6 +67,67 @@ def fit(
     if models:
         options["models"] = models
     output.give(gs.compare_curves(*data, **options), log)
+
+
+def rt(
+    *,
+    counts: File | None = None,
+    count: str | None = None,
+    serial_mean: float | None = None,
+    serial_sd: float | None = None,
+    serial_interval: list[str] | None = None,
+    window: str = "7",
+    step: str | None = None,
+    events: EventFile = EventFile(),
+    output: Output = Output(),
+    layout: Layout = Layout(),
+) -> None:
+    """Estimate the reproduction number over time, from new cases (--counts) or a log (--events).
+
+    With --counts, --time names the column of times.
+
+    Args:
+        counts: A table of times in even steps, and of the new cases at each.
+        count: Its column of counts.
+        serial_mean: The mean of a gamma serial interval; in days, if the times are dates.
+        serial_sd: Its standard deviation.
+        serial_interval: In place of those two, the chances of a lag of 1, 2, ... steps.
+        window: A number of steps, or a duration such as 2w.
+        step: In which a log is counted, such as 6h.
+    """
+    output.check()
+    options: dict[str, Any] = {
+        "serial_interval": _serial_interval(serial_interval, serial_mean, serial_sd),
+        "window": number(window),
+        "step": step,
+    }
+    if counts is None:
+        log = _log(count, events, layout)
+        output.give(gs.reproduction_over_time(log, **options), log)
+        return
+    if events.start is not None:
+        raise InputError("--start applies to a log, and not to --counts.")
+    output.give(gs.reproduction_over_time(*_series(counts, count, events, layout), **options))
+
+
+def _serial_interval(chances: list[str] | None, mean: float | None, sd: float | None) -> Any:
+    if chances and mean is None and sd is None:
+        return [number(word) for word in listed(chances)]
+    if chances or mean is None or sd is None:
+        raise InputError(
+            "Give the serial interval with --serial-mean and --serial-sd, or as the chances of "
+            "its lags with --serial-interval."
+        )
+    from scipy import stats
+
+    shape = (check_positive("--serial-mean", mean) / check_positive("--serial-sd", sd)) ** 2
+    return stats.gamma(shape, scale=mean / shape)
+
+
+def _log(count: str | None, events: EventFile, layout: Layout) -> gs.EventLog:
+    if events.events is None or count is not None:
+        raise InputError("Give a series with --counts (and --count), or a log with --events.")
+    return events.read(layout)
 
 
 def _series(path: str, count: str | None, flags: EventFile, layout: Layout) -> tuple[Any, Any]:
