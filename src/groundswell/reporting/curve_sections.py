@@ -1,7 +1,6 @@
 """The section on epidemic curves."""
 
-from groundswell.inference.curves.comparison import compare_curves
-from groundswell.inference.curves.null import Steady, standing_against_steady
+from groundswell.inference.curves.null import against_steady
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Study
 from groundswell.results.words import curves as words
@@ -9,11 +8,11 @@ from groundswell.results.words import curves as words
 
 def curves(study: Study) -> Section:
     """It gives no R₀: a total that owes nothing to contagion can follow any epidemic curve."""
-    ranked = compare_curves(study.timeline.log, models=[Steady, "si", "sir"], rng=study.rng)
+    ranked, standing = against_steady(study.timeline.log, study.rng)
     reading = "Lines that lie on top of each other cannot be told apart, whatever their stories."
     return Section(
         text=[
-            words.shape(standing_against_steady(ranked)),
+            words.shape(standing),
             "If you know that it passed from person to person, the fit command gives R₀, and "
             "tries more models.",
         ],

@@ -187,15 +187,32 @@ class CurveFit(Result):
     @cached_property
     def frame(self) -> pl.DataFrame:
         """Each parameter with its 95% interval, and whether it is `determined`."""
-        unknowns = self._problem.unknowns
-        shares = {REPORTED, *np.compress(unknowns.is_share, unknowns.names)}
         rows = []
         with progress("Finding intervals", len(self._values)) as show:
             for name in self._values:
                 estimate = self._estimate(name, self._estimation.profiles)
-                rows.append((name, *estimate, _is_determined(estimate, name in shares)))
+                rows.append((name, *estimate, self.is_determined(name)))
                 show(len(rows))
         return pl.DataFrame(rows, ["parameter", *Estimate._fields, "determined"], orient="row")
+
+    def is_determined(self, parameter: str) -> bool:
+        """Tell whether an interval is within a factor of ten, or for a share within 0.5.
+
+        Parameters
+        ----------
+        parameter : str
+            As in `frame`, such as "r0".
+
+        Returns
+        -------
+        bool
+        """
+        check_choice("parameter", parameter, self._values)
+        _, low, high = self._estimate(parameter, self._estimation.profiles)
+        unknowns = self._problem.unknowns
+        if parameter in (REPORTED, *np.compress(unknowns.is_share, unknowns.names)):
+            return high - low < _UNDETERMINED_SHARE
+        return high < _UNDETERMINED * low
 
     @property
     def r0(self) -> Estimate | None:
@@ -264,12 +281,6 @@ class CurveFit(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         return plot_fits(ax, [self])
-
-
-def _is_determined(estimate: Estimate, is_share: bool) -> bool:
-    if is_share:
-        return estimate.high - estimate.low < _UNDETERMINED_SHARE
-    return estimate.high < _UNDETERMINED * estimate.low
 
 
 def aic(fit: CurveFit, points: float) -> float:

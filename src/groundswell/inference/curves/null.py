@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from groundswell.inference.curves.comparison import CurveComparison
+from groundswell.data.events import EventLog
+from groundswell.inference.curves.comparison import CurveComparison, compare_curves
 from groundswell.models.epidemics import Epidemic
 from groundswell.results.estimates import Standing
 
@@ -24,7 +25,12 @@ class Steady(Epidemic):
         return {"S -> I": given["rate"]}
 
 
-def standing_against_steady(ranked: CurveComparison) -> Standing:
-    """Of the best curve, in a comparison that includes `Steady`."""
+class Shape(NamedTuple):
+    ranked: CurveComparison
+    standing: Standing  # of the best curve, against `Steady`
+
+
+def against_steady(log: EventLog, rng: int) -> Shape:
+    ranked = compare_curves(log, models=[Steady, "si", "sir"], rng=rng)
     behind = ranked.frame.filter(model=Steady.__name__)["behind"].item()
-    return "above" if behind >= _CLEARLY_BEHIND else "as chance"
+    return Shape(ranked, "above" if behind >= _CLEARLY_BEHIND else "as chance")
