@@ -98,7 +98,7 @@ def shapes(count):
 
 
 def renewal_coverage(seed, **options):
-    """How often the table holds R in windows without a change, and whether `latest` does."""
+    """How often the table holds R where it is steady; whether `latest` does, and is above 1."""
     counts, truth = planted.renewal_counts(np.random.default_rng(seed), **options)
     found = gs.reproduction_over_time(range(len(counts)), counts, serial_interval=planted.LAGS)
     frame = found.frame.filter("determined")
@@ -106,11 +106,18 @@ def renewal_coverage(seed, **options):
     true = truth[days.astype(int)]
     is_steady = days % planted.STEADY_DAYS >= found.window - 1
     holds = (low <= true) & (true <= high)
-    return holds[is_steady].mean(), found.latest.low <= true[-1] <= found.latest.high
+    latest_holds = found.latest.low <= true[-1] <= found.latest.high
+    return holds[is_steady].mean(), latest_holds, found.standing == "above"
 
 
 def over_time(count):
-    heading(f"R over time, in {5 * count} outbreaks", "Cases", "The table holds", "`latest` holds")
+    heading(
+        f"R over time, in {5 * count} outbreaks",
+        "Cases",
+        "The table holds",
+        "`latest` holds",
+        "Its R of 1.2 is said to be above 1",
+    )
     cases = {
         "Poisson offspring": {},
         "A fifth reported": {"reported": 0.2},

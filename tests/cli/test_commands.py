@@ -129,6 +129,23 @@ def test_fit_to_counts(run):
     assert run(f"fit --counts flu.csv {flags} --json")["r0"][0] == pytest.approx(3, rel=1e-3)
 
 
+def test_r_over_time(run):
+    rows = "".join(f"2024-03-{day:02},{2**day}\n" for day in range(1, 21))
+    Path("cases.csv").write_text(f"date,cases\n{rows}")
+    doubling = run("rt --counts cases.csv --serial-interval 0,1 --window 3d --json -o r.png")
+    assert doubling["latest"][0] == pytest.approx(4, rel=1e-3)
+    assert "R was" in run("rt --events log.csv --serial-mean 0.4 --serial-sd 0.3")
+    with pytest.raises(SystemExit, match="2"):
+        run("rt --counts cases.csv --serial-mean 3")
+
+
+def test_split_runs_are_also_given_as_outbreaks(run):
+    flags = "--model sir --beta 1 --delta 1 --seeds 200 --runs 200 --times 99 --rng 1"
+    run(f"simulate {NET} {flags} -o bands.csv")
+    end = pl.read_csv("bands.csv").row(-1, named=True)
+    assert end["low"] < 10 < 100 < end["outbreak_low"]
+
+
 def test_seeds_and_blocks(run):
     assert run("seeds --network path.csv --model ic --p 0.9 -k 1 --rng 1 --json -o s.png")[
         "nodes"

@@ -22,7 +22,7 @@ from groundswell.results.estimates import LEVEL, Estimate, Standing
 from groundswell.results.figures import renewal as figures
 from groundswell.results.provenance import Provenance, provenance
 from groundswell.results.words import renewal as words
-from groundswell.runtime.arrays import Floats
+from groundswell.runtime.arrays import Flags, Floats
 from groundswell.tables.durations import DAY
 
 if TYPE_CHECKING:
@@ -31,8 +31,12 @@ if TYPE_CHECKING:
 _PRIOR_SHAPE = 1
 _PRIOR_SCALE = 5
 _FEWEST_INFECTORS = 3  # from which the prior has a sixteenth of the weight, or less
+_AMPLE_INFECTORS = 10  # from which an R of a half can be told from 1
 _LEAST_SEEN = 0.95  # of the serial interval, that must lie inside the series
-_ENOUGH_CASES = 5  # expected in a step, for its miss to say something about the scatter
+_ENOUGH_CASES = 5  # in a window, for it to say something about the scatter
+_BEND = np.array([-0.5, 1, -0.5])
+_CALM = 0.25  # the share of the windows in which R is taken to have no sudden change
+_CALM_SQUARE = 0.1015  # that quantile of the square of a standard normal variable
 _ROUNDING = 1e-6  # of a step
 
 
@@ -127,17 +131,20 @@ def _in_windows(by_step: Floats, window: int) -> Floats:
     return np.convolve(by_step[1:], np.ones(window), "valid")
 
 
-def _dispersion(counts: Floats, infectors: Floats) -> float:
-    """From how R differs between neighbouring steps, which a slow change hardly affects."""
-    cases = counts[1:] + counts[:-1]
-    both = infectors[1:] + infectors[:-1]
-    later_share = infectors[1:] / np.where(both > 0, both, 1)
-    variances = cases * later_share * (1 - later_share)
-    is_telling = variances >= _ENOUGH_CASES / 2
-    if not is_telling.any():
+def _dispersion(cases: Floats, infectors: Floats, is_determined: Flags, window: int) -> float:
+    """From how far R lies from the middle between the window before and the window after.
+
+    A steady trend adds nothing to that, and sudden changes hardly move its lower quartile.
+    """
+    middles = np.arange(window, len(cases) - window)
+    triples = middles[:, None] + np.array([-window, 0, window])
+    triples = triples[(is_determined & (cases >= _ENOUGH_CASES))[triples].all(axis=1)]
+    if not len(triples):
         return 1.0
-    misses = counts[1:] - cases * later_share
-    return max(float(np.mean(misses[is_telling] ** 2 / variances[is_telling])), 1.0)
+    ratios = cases[triples] / infectors[triples]
+    variances = (ratios / infectors[triples]) @ _BEND**2
+    squares = (ratios @ _BEND) ** 2 / variances
+    return max(float(np.quantile(squares, _CALM)) / _CALM_SQUARE, 1.0)
 
 
 class ReproductionOverTime(Result):
@@ -156,9 +163,11 @@ class ReproductionOverTime(Result):
     step : float
         In the unit of the times, which is seconds for dates.
     dispersion : float
-        The variance of the counts over that which the intervals assume; at least 1.
+        The variance of R between windows, over that which the intervals of `frame` assume. It is
+        at least 1.
     latest : Estimate or None
-        R in the last window in which it is determined. This interval allows for `dispersion`.
+        R in the last window or, if the cases have run out, in the last that had enough of them.
+        This interval allows for `dispersion`.
     standing : {"above", "below", "cannot tell"}
         How that interval lies to 1.
     """
@@ -176,12 +185,12 @@ class ReproductionOverTime(Result):
         from_lag_0 = np.append(0, lags)
         infectors = np.convolve(series.counts, from_lag_0)[:steps]
         seen = from_lag_0.cumsum()[np.arange(steps).clip(max=len(lags))]
-        self.dispersion = _dispersion(series.counts, infectors * (seen >= _LEAST_SEEN))
         self._cases = _in_windows(series.counts, window)
         self._infectors = _in_windows(infectors, window)
         is_seen = _in_windows(seen, window) >= _LEAST_SEEN * window
         is_determined = is_seen & (self._infectors >= _FEWEST_INFECTORS)
         self._determined = np.flatnonzero(is_determined)
+        self.dispersion = _dispersion(self._cases, self._infectors, is_determined, window)
 
         mean, low, high = _posterior(self._cases, self._infectors)
         are_whole = (self._cases == self._cases.round()).all()
@@ -197,13 +206,21 @@ class ReproductionOverTime(Result):
         )
 
     @property
+    def _last(self) -> int:
+        """Once cases have dwindled, the last determined window would say next to nothing."""
+        is_ample = self._infectors[self._determined] >= _AMPLE_INFECTORS * self.dispersion
+        if self.frame["determined"][-1] or not is_ample.any():
+            return int(self._determined[-1])
+        return int(self._determined[is_ample][-1])
+
+    @property
     def latest(self) -> Estimate | None:
         if not len(self._determined):
             return None
-        last = self._determined[-1:]
+        last = [self._last]
         cases = self._cases[last] / self.dispersion
         _, low, high = _posterior(cases, self._infectors[last] / self.dispersion)
-        return Estimate(self.frame["mean"][last.item()], low.item(), high.item())
+        return Estimate(self.frame["mean"][self._last], low.item(), high.item())
 
     @property
     def standing(self) -> Standing:
@@ -216,10 +233,15 @@ class ReproductionOverTime(Result):
         latest = self.latest
         if latest is None:
             return words.UNDETERMINED
+        means = self.frame["mean"].to_numpy()
+        peak = self._determined[means[self._determined].argmax()]
+        last_steps = self._series.moments[self.window :]
         facts = words.RenewalFacts(
             latest=latest,
             standing=self.standing,
-            last_step=self._series.moments[self.window + self._determined[-1]],
+            last_step=last_steps[self._last],
+            highest=means[peak],
+            highest_step=last_steps[peak],
             length=self.window * self.step,
             is_current=self.frame["determined"][-1],
             dispersion=self.dispersion,

@@ -154,7 +154,7 @@ def sizes(ax: Axes | None, by_run: Ints, mean: float, chance: float | None) -> A
     ax.stairs(runs / len(by_run), edges, fill=True, color=style.BLUE)
     name = "Mean" if chance is None else f"Mean of the outbreaks ({_of_runs(chance)})"
     ax.axvline(mean, color=style.ORANGE, label=f"{name}, {figure(mean)}")
-    return style.finish(ax, whole="x")
+    return style.finish(ax, whole="x", legend="above")
 
 
 def short_of_tipping(ax: Axes | None, missing: pl.Series) -> Axes:

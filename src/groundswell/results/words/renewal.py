@@ -23,25 +23,34 @@ class RenewalFacts(NamedTuple):
     latest: Estimate
     standing: Standing
     last_step: float  # of that estimate's window
+    highest: float
+    highest_step: float
     length: float  # of a window
     is_current: bool  # whether no window comes after it
     dispersion: float
 
 
+def _step(clock: Clock, beginning: float) -> str:
+    return moment(clock, beginning).removesuffix(", 00:00 UTC")
+
+
 def over_time(facts: RenewalFacts, clock: Clock) -> str:
-    when = moment(clock, facts.last_step).removesuffix(", 00:00 UTC")
+    when = _step(clock, facts.last_step)
     sentences = [
         f"In the window of {duration(clock, facts.length)} that ends with {when}, R was "
         f"{facts.latest}.",
         _STANDINGS[facts.standing],
     ]
     if not facts.is_current:
-        sentences.append("After that there are too few cases to determine R.")
+        sentences.append("After that there are too few cases to say.")
+    if facts.highest_step != facts.last_step:
+        then = _step(clock, facts.highest_step)
+        sentences.append(f"The highest estimate, {figure(facts.highest)}, is for {then}.")
     if facts.dispersion >= _SCATTERED:
         sentences.append(
-            f"The counts have {figure(facts.dispersion)} times the variance that the method "
-            "assumes. The interval above allows for that; those of the table and the figure do "
-            "not, and are too narrow."
+            f"From window to window, R has {figure(facts.dispersion)} times the variance that the "
+            "method assumes, as with superspreading, uneven reporting or quick changes. The "
+            "interval above allows for that; those of the table and the figure do not."
         )
     sentences.append("This takes every case as caused by an earlier one, and reported as readily.")
     return " ".join(sentences)
