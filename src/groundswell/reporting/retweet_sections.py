@@ -45,11 +45,14 @@ def superstar(study: Study) -> Section:
             Figure("superstar_errors", "Relative errors", errors, fit.plot_errors),
             Figure("superstar_graph", "The retweet graph", graph, fit.plot_graph),
         ],
-        tables={"superstar_degrees": fit.frame, "superstar_errors": fit.errors},
+        tables={
+            "superstar_degrees": fit.with_repeats.frame,
+            "superstar_errors": fit.with_repeats.errors,
+        },
         method=(
             "In the superstar model each newcomer joins one account with a fixed probability, "
             "and otherwise joins others in proportion to their degree. It is fitted to the giant "
-            "component of the retweet graph, and tested against trees grown with the same top "
-            "degree."
+            "component of the retweet graph, and tested against graphs grown with the same top "
+            "degree, in which people retweet more than once as often as they do here."
         ),
     )
