@@ -12,7 +12,7 @@ from tests.support import events, random_network, random_rows
 def test_a_shuffle_keeps_each_items_people_and_times(seed):
     timeline = timeline_of(random_network(seed), events(random_rows(seed), "item", start=3))
     real = timeline.activations
-    dealt = dealer_of(timeline, real, seed).deal(0)
+    dealt = dealer_of(timeline.net, real, timeline.start, seed).deal(0)
     assert sorted(zip(dealt.items(), dealt.node, strict=True)) == sorted(
         zip(real.items(), real.node, strict=True)
     )
@@ -25,7 +25,7 @@ def test_the_well_connected_keep_their_times_among_themselves():
     net = gs.preferential_attachment(2000, m=2, rng=1)
     degrees = net.degrees()["k_in"].to_numpy()
     timeline = timeline_of(net, events(enumerate(1 / degrees)))
-    dealt = dealer_of(timeline, timeline.activations, 1).deal(0)
+    dealt = dealer_of(net, timeline.activations, timeline.start).deal(0)
     assert np.corrcoef(dealt.time, 1 / degrees[dealt.node])[0, 1] > 0.98
 
 

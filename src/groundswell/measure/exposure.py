@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -12,15 +13,14 @@ from groundswell.data.network import Network, check_network
 from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.errors import InputError, check_count
 from groundswell.hints import Moment
-from groundswell.measure.exposure_kernels import count_levels
-from groundswell.measure.histories import Histories, histories
-from groundswell.results.audits import Match
+from groundswell.measure.exposure_counts import Counts, ExposureMeter, highest
+from groundswell.measure.shuffles import affordable_shuffles
 from groundswell.results.base import Result
-from groundswell.results.estimates import Estimate, share_interval
+from groundswell.results.estimates import Estimate, Standing, range_of, share_interval, standing_of
 from groundswell.results.figures import exposure as figures
 from groundswell.results.provenance import Provenance, provenance
 from groundswell.results.words import exposure as words
-from groundswell.runtime.arrays import Ints, group_of_each, offsets_of
+from groundswell.runtime.runner import Workers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,74 +71,33 @@ def exposure_curve(
     fewest = check_count("min_exposed", min_exposed, 1)
     if by_item and timeline.items is None:
         raise InputError("by_item needs a log with items. Name their column with item= (--item).")
-    past = histories(timeline.net.arcs, timeline.activations)
-    n_curves = timeline.events.n_items if by_item else 1
-    curve_of_record = past.items() if by_item else np.zeros(len(past.node), np.int32)
-    first_rows = offsets_of(_highest(past.levels, curve_of_record, n_curves) + 1)
-    rows = _Rows(first_rows[curve_of_record], int(first_rows[-1]))
-    if snapshot is None:
-        exposed, adopted = _count_ordinal(timeline, past, rows)
-    else:
-        exposed, adopted = _count_snapshot(timeline, past, rows, snapshot)
-    # Those whom an item never reached have no record, and stayed at level 0.
-    pairs = timeline.net.n_nodes * timeline.events.n_items // n_curves
-    exposed[first_rows[:-1]] += pairs - np.bincount(curve_of_record, minlength=n_curves)
-
-    curve = group_of_each(first_rows)
-    k = np.arange(len(curve)) - first_rows[curve]
-    last_level = _highest(np.where(exposed >= fewest, k, 0), curve, n_curves)
-    frame = _shares(k, exposed, adopted)
+    meter = ExposureMeter(timeline, None if snapshot is None else _moments(timeline, snapshot))
+    counts = meter.count(timeline.activations, by_item)
+    last_levels = highest(np.where(counts.exposed >= fewest, counts.k, 0), counts.curve)
+    frame = _shares(counts)
     if by_item:
-        frame = frame.with_columns(**timeline.item_column(curve))
+        frame = frame.with_columns(**timeline.item_column(counts.curve))
     origin = provenance(
         "exposure_curve", snapshot=snapshot, by_item=by_item, min_exposed=min_exposed
     )
-    return ExposureCurve(frame.filter(k <= last_level[curve]), timeline.match, origin)
+    shown = frame.filter(counts.k <= last_levels[counts.curve])
+    return ExposureCurve(shown, counts.lift, meter, origin)
 
 
-class _Rows(NamedTuple):
-    """The curves laid end to end, with a row for each level."""
-
-    of_level_zero: Ints  # by record
-    total: int
-
-
-def _highest(values: Ints, groups: Ints, n_groups: int) -> Ints:
-    highest = np.zeros(n_groups, np.int64)
-    np.maximum.at(highest, groups, values)
-    return highest
-
-
-def _count_ordinal(timeline: Timeline, past: Histories, rows: _Rows) -> tuple[Ints, Ints]:
-    exposed = count_levels(
-        past.starts, past.exposed, rows.of_level_zero, past.adopted, timeline.start, rows.total
-    )
-    adopts = np.isfinite(past.adopted) & (past.adopted >= timeline.start)
-    last_rows = rows.of_level_zero + past.levels
-    return exposed, np.bincount(last_rows[adopts], minlength=rows.total)
-
-
-def _count_snapshot(
-    timeline: Timeline, past: Histories, rows: _Rows, snapshot: tuple[Moment, Moment]
-) -> tuple[Ints, Ints]:
+def _moments(timeline: Timeline, snapshot: tuple[Moment, Moment]) -> tuple[float, float]:
     moments = timeline.clock.read(snapshot, "snapshot")
     if len(moments) != 2 or not moments[0] < moments[1] <= timeline.end:
         raise InputError(
             "snapshot must be two times in order, no later than the log's end "
             f"({timeline.log.end})."
         )
-    first, second = moments
-    waiting = np.flatnonzero(past.adopted > first)
-    just_after = np.full(len(waiting), np.nextafter(first, np.inf))
-    held = rows.of_level_zero[waiting] + past.level_before(waiting, just_after)
-    adopts = past.adopted[waiting] <= second
-    return np.bincount(held, minlength=rows.total), np.bincount(held[adopts], minlength=rows.total)
+    return moments[0], moments[1]
 
 
-def _shares(k: Ints, exposed: Ints, adopted: Ints) -> pl.DataFrame:
-    low, high = share_interval(adopted, exposed)
-    counts = pl.DataFrame({"k": k, "exposed": exposed, "adopted": adopted})
-    frame = counts.with_columns(p=pl.col("adopted") / pl.col("exposed"), low=low, high=high)
+def _shares(counts: Counts) -> pl.DataFrame:
+    low, high = share_interval(counts.adopted, counts.exposed)
+    frame = pl.DataFrame({"k": counts.k, "exposed": counts.exposed, "adopted": counts.adopted})
+    frame = frame.with_columns(p=pl.col("adopted") / pl.col("exposed"), low=low, high=high)
     where_defined = pl.when(pl.col("exposed") > 0).then(pl.col("p", "low", "high"))
     return frame.with_columns(where_defined.name.keep())
 
@@ -168,20 +127,49 @@ class ExposureCurve(Result):
         The curve's peak, and the share of its bounding box that lies under it. By item, the means.
     shapes : polars.DataFrame
         Those two for each curve.
+    lift : float
+        How many times higher the chance is over all levels from 1 up than at level 0.
     match : Match
         How well the log's ids fit the network.
     """
 
-    headline = ("stickiness", "persistence", "match")
+    headline = ("stickiness", "persistence", "lift", "shuffled_lift", "standing", "match")
 
-    def __init__(self, frame: pl.DataFrame, match: Match | None, origin: Provenance) -> None:
+    def __init__(
+        self, frame: pl.DataFrame, lift: float, meter: ExposureMeter, origin: Provenance
+    ) -> None:
+        self._meter = meter
         self.frame = frame
-        self.match = match
+        self.lift = lift
+        self.match = meter.timeline.match
         self.provenance = origin
         self.shapes = curve_shapes(frame)
         means = self.shapes.select("stickiness", "persistence").mean().fill_null(np.nan)
         self.stickiness: float = means["stickiness"][0]
         self.persistence: float = means["persistence"][0]
+
+    @cached_property
+    def _shuffled(self) -> list[Counts]:
+        shuffles = affordable_shuffles(self._meter.timeline)
+        return Workers().map(self._meter.shuffled, shuffles, "Shuffling times")
+
+    @property
+    def shuffled_lift(self) -> Estimate:
+        """The mean `lift` with shuffled times, and the range of 95% of the shuffles."""
+        return range_of(np.array([counts.lift for counts in self._shuffled]))
+
+    @property
+    def standing(self) -> Standing:
+        """Whether `lift` is "above" or "below" that range, "as chance", or we "cannot tell"."""
+        return standing_of(self.lift, self.shuffled_lift, slack=1e-12)
+
+    @cached_property
+    def null(self) -> pl.DataFrame:
+        """By `k`, over all items: the chance with `shuffled` times, and its range."""
+        levels = self.frame["k"].unique().sort()
+        by_level = np.array([counts.chances(len(levels)) for counts in self._shuffled]).T
+        ranges = pl.DataFrame([range_of(chances) for chances in by_level]).fill_nan(None)
+        return ranges.select(levels, pl.col("value").alias("shuffled"), "low", "high")
 
     def _peak(self) -> words.Peak | None:
         known = self.frame.drop_nulls("p")
@@ -191,10 +179,23 @@ class ExposureCurve(Result):
         chance = Estimate(top["p"], top["low"], top["high"])
         return words.Peak(top["k"], top["exposed"], chance, top["exposed"] >= ENOUGH_EXPOSED)
 
+    @property
+    def facts(self) -> words.ExposureFacts:
+        """What the summary says, as values."""
+        return words.ExposureFacts(
+            lift=self.lift,
+            shuffled_lift=self.shuffled_lift,
+            standing=self.standing,
+            stickiness=self.stickiness,
+            persistence=self.persistence,
+            peak=self._peak(),
+            items=self.shapes.height if "item" in self.frame.columns else None,
+        )
+
     def summary(self) -> str:
-        if "item" in self.frame.columns:
-            return words.over_items(self.stickiness, self.persistence, self.shapes.height)
-        return words.one_curve(self.stickiness, self.persistence, self._peak())
+        return words.summary(self.facts)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        return figures.curves(ax, self.frame)
+        if "item" in self.frame.columns:
+            return figures.by_item(ax, self.frame)
+        return figures.curve(ax, self.frame, self.null)

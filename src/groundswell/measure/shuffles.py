@@ -10,6 +10,7 @@ from groundswell.measure.shuffle_kernels import shuffle_within
 from groundswell.runtime.arrays import Flags, Floats, Ints, offsets_of, starts_of_runs
 from groundswell.runtime.streams import generator_for, key_for
 
+FIXED_RNG = 0  # for calls that take no `rng`, and give the same result every time
 _SMALLEST_CLASS = 4  # adopters; a smaller one would hardly be shuffled at all
 _FEWEST_SHUFFLES = 19  # the fewest that can show something at 5%
 _MOST_SHUFFLES = 199
@@ -59,7 +60,6 @@ class Dealer:
         return replace(self._events, node=self._events.node[self.owners(index)])
 
 
-def dealer_of(timeline: Timeline, events: Events, rng: int) -> Dealer:
-    """For the events from the log's start on, by degree."""
-    likeness = connectedness(timeline.net)[events.node]
-    return Dealer(events, events.time >= timeline.start, likeness, rng)
+def dealer_of(net: Network, events: Events, start: float, rng: int = FIXED_RNG) -> Dealer:
+    """For the events from `start` on, by degree."""
+    return Dealer(events, events.time >= start, connectedness(net)[events.node], rng)

@@ -1,6 +1,7 @@
 """The threshold and the burstiness of each activation, on a log as it is or shuffled."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from groundswell.data.network import Network
 from groundswell.data.timeline import Events
 from groundswell.measure.histories import histories
+from groundswell.measure.shuffles import Dealer, dealer_of
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.streams import generator_for
 
 BINS = 11  # centred on 0, 0.1, ... 1, so that the peaks at 0, 1/2 and 1 have a bin each
 GROUPS = ("below 0.2", "0.2 to 0.5", "above 0.5")  # of thresholds, as in the protest study
@@ -77,11 +78,9 @@ class LevelMeter:
             lower_bound = np.where(k_a > 0, before_last / k_in, np.nan)
             return Levels(k_a, k_a / k_in, lower_bound, (k_a - before_window) / k_a)
 
+    @cached_property
+    def _dealer(self) -> Dealer:
+        return dealer_of(self.net, self.activations, self.start, self.rng)
+
     def shuffled(self, index: int) -> Statistics:
-        """With the times dealt out afresh among each item's adopters."""
-        events = self.activations
-        order = generator_for(self.rng, "shuffle", index).permutation(len(events))
-        if events.n_items > 1 or events.time[0] < self.start:
-            strata = 2 * events.items().astype(np.int64) + (events.time >= self.start)
-            order = order[np.argsort(strata[order], kind="stable")]
-        return self.measure(replace(events, node=events.node[order])).statistics()
+        return self.measure(self._dealer.deal(index)).statistics()

@@ -15,6 +15,7 @@ from groundswell.errors import check_count
 from groundswell.hints import Duration, Executor, Rng
 from groundswell.measure.delays import choose_window
 from groundswell.measure.histories import histories
+from groundswell.measure.shuffles import affordable_shuffles
 from groundswell.measure.threshold_statistics import BINS, GROUPS, LevelMeter, Statistics
 from groundswell.results.base import Result
 from groundswell.results.estimates import (
@@ -35,9 +36,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FEWEST_IN_GROUP = 5  # adopters, for a mean that is worth comparing
-_FEWEST_SHUFFLES = 19  # the fewest that can show something at 5%
-_MOST_SHUFFLES = 199
-_SHUFFLE_BUDGET = 10**8  # arcs swept, which take about a second
 
 
 def activation_thresholds(
@@ -62,7 +60,8 @@ def activation_thresholds(
         Burstiness is the part of the active neighbours who activated within this. By default it
         is derived from the log's delays, as in `cascades`.
     shuffles : int, optional
-        How often the null model deals the times out afresh. By default from 19 to 199, by size.
+        How often the null model deals the times out afresh, among each item's adopters of like
+        degree. By default from 19 to 199, by size.
     rng, threads, executor : optional
         As in `ensemble`.
 
@@ -85,7 +84,9 @@ def activation_thresholds(
     """
     timeline = timeline_of(check_network(net), log).require_adopters()
     rng = settle_rng(rng)
-    shuffles = _affordable(timeline) if shuffles is None else check_count("shuffles", shuffles, 1)
+    if shuffles is None:
+        shuffles = affordable_shuffles(timeline)
+    shuffles = check_count("shuffles", shuffles, 1)
     meter = LevelMeter(
         net=timeline.net,
         activations=timeline.activations,
@@ -97,12 +98,6 @@ def activation_thresholds(
     null = Later(meter.shuffled, shuffles, "Shuffling times", Workers(threads, executor))
     origin = provenance("activation_thresholds", rng, window=window, shuffles=shuffles)
     return Thresholds(timeline, meter, null, origin)
-
-
-def _affordable(timeline: Timeline) -> int:
-    net = timeline.net
-    work = int(net.arcs.degrees[timeline.activations.node].sum()) + net.n_nodes
-    return int(np.clip(_SHUFFLE_BUDGET // work, _FEWEST_SHUFFLES, _MOST_SHUFFLES))
 
 
 class Thresholds(Result):

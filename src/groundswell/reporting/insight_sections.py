@@ -1,42 +1,63 @@
 """The sections on why it spread."""
 
+from dataclasses import replace
+
 from groundswell.measure.exposure import ENOUGH_EXPOSED, exposure_curve
 from groundswell.measure.reproduction import reproduction_number
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Study
 from groundswell.results.words import explanation as words
+from groundswell.results.words import exposure as exposure_words
 
 
 def why(study: Study) -> Section:
     found = study.explanation
-    caveat = "This is an association. Friends may share reasons that the data does not show."
     reading = (
         "Each dot shows how much better a kind of peer influence predicts people who were held "
-        "out of the fit. Only a whisker wholly above the dashed line is evidence."
+        "out of the fit. One above the dashed line must still beat the placebos."
     )
-    return Section(
+    section = Section(
         findings=[words.verdict(found.facts), *found.cautions],
-        text=[] if found.verdict == "spontaneous" else [caveat],
+        text=words.qualifications(found.facts),
         figures=[Figure("mechanisms", "Which mechanism predicts best", reading, found.plot)],
         tables={"mechanisms": found.frame},
         method=(
-            "The rate of adopting is a background, which varies with time, community and number "
-            "of contacts, plus a peer term. Each mechanism is scored on people left out of its "
-            "fit. A peer term must also hold up among people of one community at one moment."
+            "The rate of adopting is a background, which varies with time, community, number of "
+            "contacts and any covariates, plus a peer term. Each mechanism is scored on people "
+            "left out of its fit. The best must then beat the same fit on placebos: logs with the "
+            "same adopters, whose times are dealt out afresh among like people."
         ),
     )
+    if found.evidence != "none" and found.facts.doubt != "thin":
+        reading = (
+            "In a placebo nobody can have followed anybody. Only the distance from its whisker up "
+            "to the line is evidence."
+        )
+        section.figures.append(Figure("placebos", "Against placebos", reading, found.plot_placebos))
+        section.tables["placebos"] = found.placebos
+    if study.has_peers:
+        section.tables["likely_parents"] = found.parents
+    if study.has_peers and found.layers is not None:
+        section.text.append(words.layers(found.layers))
+        section.tables["layers"] = found.layers
+    if found.coefficients.height:
+        section.text.append(words.ratios(found.coefficients))
+        section.shown = found.coefficients
+        section.tables["coefficients"] = found.coefficients
+    return section
 
 
 def exposure(study: Study) -> Section:
     curve = exposure_curve(*study.both, min_exposed=ENOUGH_EXPOSED)
     reading = (
-        "A line that keeps rising means that repetition goes with joining. The band is a 95% "
-        "interval."
+        "Only a difference from the dashed line says something, since the same people adopt in "
+        "both. The band is a 95% interval."
     )
+    facts = replace(curve.facts, standing=study.confirm(curve.standing))
     return Section(
-        text=[curve.summary()],
+        text=[exposure_words.summary(facts)],
         figures=[Figure("exposure", "The exposure curve", reading, curve.plot)],
-        tables={"exposure": curve.frame},
+        tables={"exposure": curve.frame, "exposure_null": curve.null},
         method=(
             "Of all who ever had exactly k active neighbours, non-adopters included, the share "
             f"who adopted before having more. The curve ends where fewer than {ENOUGH_EXPOSED} "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +14,8 @@ import polars as pl
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network, check_network
 from groundswell.errors import InputError
-from groundswell.hints import Duration, Executor, FilePath, PerNode, Rng
-from groundswell.inference.covariates import groups_by_node
+from groundswell.hints import Duration, Executor, FilePath, Frame, PerNode, Rng
+from groundswell.inference.covariates import covariates_of, entry_by_node, groups_by_node
 from groundswell.reporting.contents import contents
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Compute, Study
@@ -43,6 +44,8 @@ def report(
     *,
     window: Duration | None = None,
     groups: PerNode | None = None,
+    covariates: Frame | Sequence[str] | None = None,
+    entry: PerNode | None = None,
     title: str = "How it spread",
     note: str = "",
     command: str = "",
@@ -60,7 +63,7 @@ def report(
         Who did it when. One of the two is needed.
     window : number, str or timedelta, optional
         As in `cascades`.
-    groups : mapping or frame, optional
+    groups, covariates, entry : mapping or frame, optional
         As in `explain`.
     title, note : str, optional
         The page's title, and a line under it.
@@ -85,11 +88,12 @@ def report(
     if net is None and log is None:
         raise InputError("A report needs a network (--network), a log (--events), or both.")
     compute = Compute(rng=settle_rng(rng), threads=threads, executor=executor)
-    study = Study(net, log, window, groups, compute)
+    study = Study(net, log, window, groups, covariates, entry, compute)
     _check(study)
     match = None if log is None else study.timeline.match
     warning = str(match) if match and match.is_poor else ""
-    origin = provenance("report", study.rng, window=window, groups=groups is not None)
+    are_given = {name: value is not None for name, value in study.known.items()}
+    origin = provenance("report", study.rng, window=window, **are_given)
     return Report(_sections(study), title, note, warning, command, origin)
 
 
@@ -100,11 +104,13 @@ def _check(study: Study) -> None:
         check_network(study.net)
     if study.log is not None:
         study.timeline.require_adopters()
-    for name, value in (("window", study.window), ("groups", study.groups)):
+    for name, value in {"window": study.window, **study.known}.items():
         if value is not None and (study.net is None or study.log is None):
             raise InputError(f"{name} applies only when there is both a network and a log.")
-    if study.groups is not None:
-        groups_by_node(study.groups, study.both[0], study.timeline)
+    if study.net is not None and study.log is not None:
+        groups_by_node(study.groups, study.net, study.timeline)
+        covariates_of(study.covariates, study.timeline.net)
+        entry_by_node(study.entry, study.timeline)
     if study.window is not None:
         study.timeline.clock.duration(study.window, "window")
 

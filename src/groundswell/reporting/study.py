@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline, timeline_of
-from groundswell.hints import Duration, Executor, PerNode
+from groundswell.hints import Duration, Executor, Frame, PerNode
 from groundswell.inference.explanation import Explanation, explain
 from groundswell.measure.thresholds import Thresholds, activation_thresholds
 from groundswell.measure.trees import Cascades, cascades
+from groundswell.results.estimates import Standing
 
 
 class Compute(TypedDict):
@@ -27,7 +29,14 @@ class Study:
     log: EventLog | None
     window: Duration | None
     groups: PerNode | None
+    covariates: Frame | Sequence[str] | None
+    entry: PerNode | None
     compute: Compute
+
+    @property
+    def known(self) -> dict[str, Any]:
+        """What the user knows about each person, as options of `explain`."""
+        return {"groups": self.groups, "covariates": self.covariates, "entry": self.entry}
 
     @property
     def both(self) -> tuple[Network, EventLog]:
@@ -60,4 +69,12 @@ class Study:
     @cached_property
     def explanation(self) -> Explanation:
         threads = self.compute["threads"]
-        return explain(*self.both, groups=self.groups, rng=self.rng, threads=threads)
+        return explain(*self.both, **self.known, rng=self.rng, threads=threads)
+
+    @property
+    def has_peers(self) -> bool:
+        return self.explanation.evidence == "clear"
+
+    def confirm(self, standing: Standing) -> Standing:
+        """Friends who only share a timing beat shuffled times too, and `explain` is stricter."""
+        return "unconfirmed" if standing in ("above", "below") and not self.has_peers else standing

@@ -18,7 +18,7 @@ def thresholds(study: Study) -> Section:
     )
     title = "Thresholds on the full network" if is_directed else "Thresholds"
     section = Section(
-        findings=[_against_null(found)],
+        findings=[_against_null(study, found)],
         figures=[Figure("thresholds", title, reading, found.plot)],
         tables={
             "thresholds": found.frame,
@@ -27,12 +27,12 @@ def thresholds(study: Study) -> Section:
         },
         method=(
             "A threshold is the share of the people someone hears from who had acted strictly "
-            "before they first did. The null model deals the times out afresh among the "
-            f"adopters, {found.shuffles} times. Beating it does not show influence: friends are "
-            "alike in many ways."
+            "before they first did. The null model deals the times out afresh among adopters of "
+            f"like degree, {found.shuffles} times. Beating it does not show influence: friends "
+            "are alike in many ways."
         ),
     )
-    if found.bounds is not None:
+    if found.bounds is not None and study.has_peers:
         lower, upper = found.bounds
         section.text.append(
             "The share at adoption overshoots the true threshold. For those who were exposed at "
@@ -49,8 +49,8 @@ def thresholds(study: Study) -> Section:
     return section
 
 
-def _against_null(found: Thresholds) -> str:
-    return words.against_null(found.standing, found.mean, found.shuffled_mean)
+def _against_null(study: Study, found: Thresholds) -> str:
+    return words.against_null(study.confirm(found.standing), found.mean, found.shuffled_mean)
 
 
 def _add_mutual_ties(section: Section, study: Study) -> None:
@@ -62,7 +62,8 @@ def _add_mutual_ties(section: Section, study: Study) -> None:
         return
     window = study.thresholds.window
     close = activation_thresholds(mutual, study.timeline.log, window=window, **study.compute)
-    section.text.append(f"Among mutual ties only ({mutual.n_edges:,}): {_against_null(close)}")
+    finding = _against_null(study, close)
+    section.text.append(f"Among mutual ties only ({mutual.n_edges:,}): {finding}")
     reading = "The same, counting only pairs who follow each other, which tend to be closer ties."
     section.figures.append(
         Figure("thresholds_mutual", "Thresholds on mutual ties", reading, close.plot)
@@ -78,9 +79,8 @@ def bursts(study: Study) -> Section:
         f"Burstiness is the part of someone's active neighbours who joined within {window} before "
         "they did. Compare each dot with its square, which is what chance gives."
     )
-    text = words.bursts(
-        found.burst_standing, found.burst_difference, found.shuffled_burst_difference
-    )
+    standing = study.confirm(found.burst_standing)
+    text = words.bursts(standing, found.burst_difference, found.shuffled_burst_difference)
     return Section(
         text=[text],
         figures=[Figure("bursts", "Burstiness by threshold", reading, found.plot_bursts)],

@@ -14,8 +14,9 @@ LEVEL = 0.95
 Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
 _NORMAL_FROM = 500  # degrees of freedom, from which Student's law is as good as normal
 
-# A finding: "as chance" when nothing stands out, and "cannot tell" when the data is too thin
-Standing: TypeAlias = Literal["above", "below", "as chance", "cannot tell"]
+# A finding: "as chance" when nothing stands out, and "cannot tell" when the data is too thin. The
+# report calls it "unconfirmed" when it stands out in a log with no clear sign of influence.
+Standing: TypeAlias = Literal["above", "below", "as chance", "cannot tell", "unconfirmed"]
 
 
 class Estimate(NamedTuple):

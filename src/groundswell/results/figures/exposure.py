@@ -12,13 +12,23 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def curves(ax: Axes | None, frame: pl.DataFrame) -> Axes:
-    """The curve with its intervals. By item, the curves of the most adopted items."""
-    ax = style.begin(ax, "Active neighbours, k", "Chance of adopting at this level")
+def _begin(ax: Axes | None) -> Axes:
+    return style.begin(ax, "Active neighbours, k", "Chance of adopting at this level")
+
+
+def curve(ax: Axes | None, frame: pl.DataFrame, null: pl.DataFrame) -> Axes:
+    """With its intervals, over what shuffled times give."""
+    ax = _begin(ax)
+    style.curve(ax, frame.drop_nulls("p"), "k", "p", "The real log", marker="o")
+    shuffled = null.drop_nulls("shuffled").select("k", "shuffled")
+    style.curve(ax, shuffled, "k", "shuffled", "Shuffled times", style.GREY, linestyle="--")
+    return style.finish(ax, whole="x", legend="above")
+
+
+def by_item(ax: Axes | None, frame: pl.DataFrame) -> Axes:
+    """The curves of the most adopted items."""
+    ax = _begin(ax)
     known = frame.drop_nulls("p")
-    if "item" not in known.columns:
-        style.curve(ax, known, "k", "p", marker="o")
-        return style.finish(ax, whole="x")
     totals = known.group_by("item").agg(pl.col("adopted").sum())
     items = totals.sort("adopted", "item", descending=True)["item"]
     for item, colour in zip(items, style.PALETTE, strict=False):

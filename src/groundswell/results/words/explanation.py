@@ -188,7 +188,16 @@ def ratios(coefficients: pl.DataFrame) -> str:
     clear = coefficients.filter((pl.col("low") > 1) | (pl.col("high") < 1))
     if clear.is_empty():
         return "No covariate clearly goes with adopting unprompted."
-    terms = [
-        f"{term}, {with_interval((ratio, low, high))}" for term, ratio, low, high in clear.rows()
-    ]
-    return f"The rate of adopting unprompted is multiplied, for {'; for '.join(terms)}."
+    terms = []
+    for term, *ratio in clear.rows():
+        whom = term if "=" in term else f"each unit of {term}"
+        terms.append(f"by {Estimate(*ratio):.3g} for {whom}")
+    return f"The rate of adopting unprompted is multiplied {_in_a_row(terms)}."
+
+
+def layers(rates: pl.DataFrame) -> str:
+    ranked = rates.sort("rate", descending=True)
+    first, second = ranked.head(2).rows(named=True)
+    if first["low"] <= second["high"]:
+        return "No one layer clearly passes it on fastest."
+    return f"Edge for edge, the layer {first['layer']!r} passes it on fastest."

@@ -1,8 +1,10 @@
 """Exposure curves."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from groundswell.results.estimates import Estimate
+from groundswell.results.estimates import Estimate, Standing
+from groundswell.results.words.nulls import UNCONFIRMED
 
 
 class Peak(NamedTuple):
@@ -14,20 +16,48 @@ class Peak(NamedTuple):
     is_reliable: bool
 
 
-def _shape(stickiness: float, persistence: float) -> str:
-    return f"Stickiness is {stickiness:.3g} and persistence {persistence:.2f}"
+@dataclass(frozen=True)
+class ExposureFacts:
+    lift: float
+    shuffled_lift: Estimate
+    standing: Standing
+    stickiness: float
+    persistence: float
+    peak: Peak | None
+    items: int | None  # if each has a curve
 
 
-def over_items(stickiness: float, persistence: float, items: int) -> str:
-    return f"{_shape(stickiness, persistence)}, on average over {items:,} items."
-
-
-def one_curve(stickiness: float, persistence: float, peak: Peak | None) -> str:
-    if peak is None:
+def summary(facts: ExposureFacts) -> str:
+    shape = f"Stickiness is {facts.stickiness:.3g} and persistence {facts.persistence:.2f}"
+    if facts.items is not None:
+        return f"{_against_null(facts)} {shape}, on average over {facts.items:,} items."
+    if facts.peak is None:
         return "Too few people were exposed to draw a curve."
+    if facts.standing != "above":
+        return f"{_against_null(facts)} {shape}."
+    return f"{_against_null(facts)} {_peak(facts.peak)} {shape}."
+
+
+def _against_null(facts: ExposureFacts) -> str:
+    if facts.standing == "cannot tell":
+        return "Too few adopted with, or without, an active neighbour to compare the two."
+    seen = (
+        f"The chance of adopting was {facts.lift:.2f} times as high with active neighbours as "
+        f"without, and shuffled times give {facts.shuffled_lift:.2f}."
+    )
+    verdicts = {
+        "above": "So exposure went with joining more than by chance.",
+        "below": "So exposure went with joining less than by chance.",
+        "as chance": "That is no different from chance, so the curve does not show influence.",
+        "unconfirmed": UNCONFIRMED,
+    }
+    return f"{seen} {verdicts[facts.standing]}"
+
+
+def _peak(peak: Peak) -> str:
     neighbours = "neighbour" if peak.k == 1 else "neighbours"
     caution = "" if peak.is_reliable else " That is too few to rely on; raise min_exposed."
     return (
-        f"The chance of adopting peaks at {peak.chance:.1%}, among the {peak.exposed:,} who had "
-        f"{peak.k} active {neighbours}.{caution} {_shape(stickiness, persistence)}."
+        f"The curve peaks at {peak.chance:.1%}, among the {peak.exposed:,} who had {peak.k} "
+        f"active {neighbours}.{caution}"
     )

@@ -2,6 +2,7 @@
 
 from groundswell.results.audits import Match
 from groundswell.results.estimates import Estimate, Standing
+from groundswell.results.words.nulls import UNCONFIRMED
 from groundswell.results.words.numbers import counted
 
 _MORE_OR_LESS = {"above": "more", "below": "less"}
@@ -16,13 +17,13 @@ def summary(activations: int, defined: int, mean: float, match: Match | None) ->
 def against_null(standing: Standing, mean: float, shuffled: Estimate) -> str:
     if standing == "cannot tell":
         return "No adopter hears from anyone in the network, so no threshold is defined."
+    seen = f"When people first acted, on average {mean:.1%} of those they hear from already had."
+    if standing == "unconfirmed":
+        return f"{seen} Shuffling the times gives {shuffled:.1%}. {UNCONFIRMED}"
     verdict = "That is no different from chance"
     if standing in _MORE_OR_LESS:
         verdict = f"That is {_MORE_OR_LESS[standing]} than by chance"
-    return (
-        f"When people first acted, on average {mean:.1%} of those they hear from already had. "
-        f"{verdict}: shuffling the times gives {shuffled:.1%}."
-    )
+    return f"{seen} {verdict}: shuffling the times gives {shuffled:.1%}."
 
 
 def bursts(standing: Standing, difference: Estimate | None, shuffled: Estimate) -> str:
@@ -34,6 +35,8 @@ def bursts(standing: Standing, difference: Estimate | None, shuffled: Estimate) 
     )
     if standing == "cannot tell":
         return f"{gap}."
+    if standing == "unconfirmed":
+        return f"{gap}, against {shuffled:+.2f} with shuffled times. {UNCONFIRMED}"
     verdict = "Late joiners did not clearly respond to bursts more, or less, than early ones"
     if standing in _MORE_OR_LESS:
         verdict = (
