@@ -17,6 +17,9 @@ from .inference.curves.renewal import ReproductionOverTime as ReproductionOverTi
 from .inference.curves.renewal import reproduction_over_time as reproduction_over_time
 from .inference.explanation import Explanation as Explanation
 from .inference.explanation import explain as explain
+from .inference.linking import cascades as cascades
+from .inference.reproduction import Reproduction as Reproduction
+from .inference.reproduction import reproduction_number as reproduction_number
 from .intervention.blocking import choose_blocks as choose_blocks
 from .intervention.plan import Plan as Plan
 from .intervention.seeding import choose_seeds as choose_seeds
@@ -26,12 +29,9 @@ from .io.readers import read_network as read_network
 from .io.readers import read_node_values as read_node_values
 from .measure.exposure import ExposureCurve as ExposureCurve
 from .measure.exposure import exposure_curve as exposure_curve
-from .measure.reproduction import Reproduction as Reproduction
-from .measure.reproduction import reproduction_number as reproduction_number
 from .measure.thresholds import Thresholds as Thresholds
 from .measure.thresholds import activation_thresholds as activation_thresholds
 from .measure.trees import Cascades as Cascades
-from .measure.trees import cascades as cascades
 from .measure.volume import AdoptionCurve as AdoptionCurve
 from .measure.volume import adoption_curve as adoption_curve
 from .models.adoption import Adoption as Adoption

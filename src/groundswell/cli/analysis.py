@@ -20,7 +20,7 @@ from groundswell.cli.outputs import (
     printable,
     tell,
 )
-from groundswell.cli.typed import node_values
+from groundswell.cli.typed import node_table, node_values
 from groundswell.errors import InputError
 from groundswell.runtime.streams import settle_rng
 from groundswell.tables.guard import refuse_inputs
@@ -30,6 +30,8 @@ _FLAGS_OF_FILES = (
     "--nodes",
     "--events",
     "--groups",
+    "--covariates",
+    "--entry",
     "--tables",
     "--figures",
     "--output",
@@ -64,6 +66,8 @@ def report(
     title: str = "How it spread",
     window: str | None = None,
     groups: str | None = None,
+    covariates: str | None = None,
+    entry: str | None = None,
     network: NetworkFile = NetworkFile(),
     events: EventFile = EventFile(),
     compute: Compute = Compute(),
@@ -79,6 +83,8 @@ def report(
         title: The page's title.
         window: How soon an event must follow a neighbour's to be linked to it, such as 30m.
         groups: Each node's community, as FILE or FILE:COLUMN. By default they are detected.
+        covariates: A table of people and their traits, as FILE or FILE:COLUMN,COLUMN.
+        entry: The time from which each node is at risk, as FILE or FILE:COLUMN.
     """
     check_output(output, (".html", ".htm"))
     net = network.read_if_given(layout)
@@ -86,6 +92,7 @@ def report(
     tell(source.audit for source in (net, log) if source is not None)
     rng = settle_rng(compute.rng)
     given: dict[str, Any] = {"window": window, "groups": node_values(groups), "title": title}
+    given |= {"covariates": node_table(covariates), "entry": node_values(entry)}
     with replace(compute, rng=rng).options() as options:
         page = gs.report(net, log, command=_command(rng, compute), **given, **options)
     refuse_inputs(Path(tables, f"{name}.csv") for name in page.tables if tables is not None)

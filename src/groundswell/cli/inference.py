@@ -3,11 +3,13 @@
 import groundswell as gs
 from groundswell.cli.inputs import EventFile, Layout, NetworkFile
 from groundswell.cli.outputs import Output
-from groundswell.cli.typed import node_values
+from groundswell.cli.typed import node_table, node_values
 
 
 def explain(
     *,
+    covariates: str | None = None,
+    entry: str | None = None,
     groups: str | None = None,
     rng: int | None = None,
     threads: int | None = None,
@@ -19,6 +21,8 @@ def explain(
     """Tell whether peers matter, and in which way.
 
     Args:
+        covariates: A table of people and their traits, as FILE or FILE:COLUMN,COLUMN.
+        entry: The time from which each node is at risk, as FILE or FILE:COLUMN.
         groups: Each node's community, as FILE or FILE:COLUMN. By default they are detected.
         rng: The same number gives the same result.
         threads: By default, all cores.
@@ -26,5 +30,13 @@ def explain(
     output.check()
     net = network.read(layout)
     log = events.read(layout)
-    result = gs.explain(net, log, groups=node_values(groups), rng=rng, threads=threads)
+    result = gs.explain(
+        net,
+        log,
+        covariates=node_table(covariates),
+        entry=node_values(entry),
+        groups=node_values(groups),
+        rng=rng,
+        threads=threads,
+    )
     output.give(result, net, log)

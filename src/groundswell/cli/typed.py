@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import groundswell as gs
-from groundswell.errors import InputError, check_count
+from groundswell.errors import InputError, check_choice, check_count
 
 if TYPE_CHECKING:
     import polars as pl
@@ -70,14 +70,33 @@ def declared(words: list[str], default: float | None = None) -> dict[str, Any]:
     return {rule.strip(): number(value) if colon else default for rule, colon, value in parts}
 
 
+def _file_and_column(word: str) -> tuple[str, str | None]:
+    path, colon, column = word.rpartition(":")
+    return (path, column) if colon and not Path(word).exists() else (word, None)
+
+
 def node_values(word: str | None) -> pl.DataFrame | None:
     """A table of one value per node, from FILE or FILE:COLUMN."""
     if word is None:
         return None
-    path, colon, column = word.rpartition(":")
-    if colon and not Path(word).exists():
-        return gs.read_node_values(path, value=column)
-    return gs.read_node_values(word)
+    path, column = _file_and_column(word)
+    return gs.read_node_values(path, value=column)
+
+
+def node_table(word: str | None) -> pl.DataFrame | None:
+    """A table of people, from FILE or FILE:COLUMN,COLUMN."""
+    from groundswell.io.formats import read_table
+    from groundswell.tables.roles.nodes import node_attributes
+
+    if word is None:
+        return None
+    path, columns = _file_and_column(word)
+    people = node_attributes(read_table(path, [], {}))
+    if columns is None:
+        return people
+    for name in listed([columns]):
+        check_choice(f"A column of {path}", name, people.columns[1:])
+    return people.select("node", *dict.fromkeys(listed([columns])))
 
 
 def ids(words: list[str] | None, net: gs.Network) -> list[str] | None:

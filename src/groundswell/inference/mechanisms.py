@@ -29,7 +29,7 @@ from groundswell.runtime.runner import Workers
 from groundswell.structure.communities import communities_of
 from groundswell.structure.components import by_size
 
-_THIN_BELOW = 20  # adoptions
+THIN_BELOW = 20  # adoptions
 _MOST_LAYERS = 12  # with more, each would have too few adoptions for a rate of its own
 _REFINEMENT_GAIN = 3.0  # in held-out log-likelihood, before a fade or a delay is claimed
 _HOPELESS = 100.0
@@ -106,7 +106,7 @@ class Mechanisms:
 
     @property
     def is_thin(self) -> bool:
-        return len(self.likelihood.cohort.adopters) < _THIN_BELOW
+        return len(self.likelihood.cohort.adopters) < THIN_BELOW
 
     @cached_property
     def fits_better_reversed(self) -> bool:
@@ -140,6 +140,6 @@ class Mechanisms:
 
 
 def _detected(timeline: Timeline) -> Ints:
-    if (timeline.activations.time > timeline.start).sum() < _THIN_BELOW:
+    if (timeline.activations.time > timeline.start).sum() < THIN_BELOW:
         return np.zeros(timeline.net.n_nodes, np.int32)
     return communities_of(timeline.net)

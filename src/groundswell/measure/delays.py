@@ -1,6 +1,8 @@
 """Linking each event to the latest earlier one that its author could have seen."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,26 +15,46 @@ from groundswell.runtime.arrays import Floats, Ints
 _USUAL_SHARE = 0.75  # of the delays; the longest ones are mostly coincidence
 
 
+# Gives, for each event, the one that it came from, or -1
+Linker: TypeAlias = Callable[[Events], Ints]
+
+
 class Sightings(NamedTuple):
     latest: Ints  # for each event, the latest one by a neighbour, or -1
     delays: Floats  # how long ago that was, or infinity
 
 
-def latest_seen(net: Network, events: Events) -> Sightings:
-    def look() -> Sightings:
-        offsets = net.arcs_in.offsets
-        sources = net.arcs_in.heads.view(np.uint32)
-        latest = link_to_latest(offsets, sources, events.node, events.time, events.offsets)
-        return Sightings(latest, np.where(latest >= 0, events.time - events.time[latest], np.inf))
+def _latest_seen(net: Network, events: Events) -> Sightings:
+    offsets = net.arcs_in.offsets
+    sources = net.arcs_in.heads.view(np.uint32)
+    latest = link_to_latest(offsets, sources, events.node, events.time, events.offsets)
+    return Sightings(latest, np.where(latest >= 0, events.time - events.time[latest], np.inf))
 
-    return prepared(net, ("latest", events), look)
+
+def _sightings(timeline: Timeline) -> Sightings:
+    net = timeline.net
+    return prepared(net, ("latest", timeline.events), lambda: _latest_seen(net, timeline.events))
+
+
+@dataclass(frozen=True)
+class Window:
+    """Links an event to the latest one by a neighbour less than `length` earlier."""
+
+    timeline: Timeline
+    length: float
+
+    def __call__(self, events: Events) -> Ints:
+        timeline = self.timeline
+        is_real = events is timeline.events
+        seen = _sightings(timeline) if is_real else _latest_seen(timeline.net, events)
+        return np.where(seen.delays < self.length - timeline.slack, seen.latest, np.int32(-1))
 
 
 def choose_window(timeline: Timeline, window: Duration | None) -> float:
     """The window that the user gave, or else the round duration just above most delays."""
     if window is not None:
         return timeline.clock.duration(window, "window")
-    delays = latest_seen(timeline.net, timeline.events).delays
+    delays = _sightings(timeline).delays
     delays = delays[np.isfinite(delays)]
     usual = timeline.duration
     if len(delays):

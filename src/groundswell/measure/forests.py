@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.data.timeline import Timeline
 from groundswell.errors import InputError
-from groundswell.measure.delays import latest_seen
+from groundswell.measure.delays import Linker
 from groundswell.measure.tree_kernels import (
     Named,
     break_cycles,
@@ -46,16 +46,15 @@ def require_links(timeline: Timeline, by_parents: bool) -> None:
         )
 
 
-def grow_forest(timeline: Timeline, window: float | None, with_reach: bool = False) -> Forest:
-    """Linked to neighbours within `window`, or by the log's parents if that is None."""
+def grow_forest(timeline: Timeline, linker: Linker | None, with_reach: bool = False) -> Forest:
+    """With no `linker`, the log's parents link the events."""
     events = timeline.events
-    if window is None:
+    if linker is None:
         links, implied_by = _link_to_parents(timeline)
         links = np.append(links, np.full(len(implied_by), -1, np.int32))
         nodes = np.append(events.node, timeline.parents[implied_by])
     else:
-        seen = latest_seen(timeline.net, events)
-        links = np.where(seen.delays < window - timeline.slack, seen.latest, np.int32(-1))
+        links = linker(events)
         implied_by = np.empty(0, np.int32)
         nodes = events.node
     tree, depth, roots, deepest, virality = shape_trees(links, nodes)

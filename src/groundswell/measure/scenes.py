@@ -3,12 +3,13 @@
 import numpy as np
 
 from groundswell.data.timeline import Timeline
+from groundswell.measure.delays import Linker
 from groundswell.measure.forests import grow_forest
 from groundswell.results.player import Changes, Scene
 from groundswell.structure.scenes import is_small, scene_of
 
 
-def scene_of_log(timeline: Timeline, window: float | None) -> Scene:
+def scene_of_log(timeline: Timeline, linker: Linker | None) -> Scene:
     """The people of a small network, which must have one item, or else the events as trees."""
     net = timeline.net
     if is_small(net):
@@ -17,7 +18,7 @@ def scene_of_log(timeline: Timeline, window: float | None) -> Scene:
         times = np.full(net.n_nodes, np.inf)
         times[timeline.activations.node] = timeline.activations.time
     else:
-        forest = grow_forest(timeline, window)
+        forest = grow_forest(timeline, linker)
         nodes = forest.node
         links = forest.links
         times = np.append(timeline.events.time, np.full(len(forest.implied_by), -np.inf))

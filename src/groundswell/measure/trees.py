@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from groundswell.data.events import EventLog
-from groundswell.data.network import Network
-from groundswell.data.timeline import Timeline, timeline_of
-from groundswell.hints import Duration
-from groundswell.measure.delays import choose_window
-from groundswell.measure.forests import grow_forest, require_links
+from groundswell.data.timeline import Timeline
+from groundswell.measure.delays import Linker, Window
+from groundswell.measure.forests import grow_forest
+from groundswell.measure.starters import core_difference, large_from, shuffled_core_difference
 from groundswell.results.base import Result
-from groundswell.results.estimates import Estimate, Standing, difference_of
+from groundswell.results.estimates import Estimate, Standing, standing_of
 from groundswell.results.figures import cascades as figures
-from groundswell.results.provenance import Provenance, provenance
+from groundswell.results.provenance import Provenance
 from groundswell.results.words import cascades as words
 from groundswell.runtime.arrays import Ints, sums_from_the_end
 from groundswell.structure.cores import cores_of
@@ -25,48 +23,7 @@ from groundswell.structure.cores import cores_of
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LARGE_SHARE = 0.05  # of the cascades
-_LARGE_AT_LEAST = 3  # people; a pair is no cascade to speak of
-_FEWEST_STARTERS = 5  # in a group, for a mean that is worth comparing
 _WINDOW_FACTOR = 4  # between the windows whose results are set side by side
-
-
-def cascades(net: Network | None, log: EventLog, *, window: Duration | None = None) -> Cascades:
-    """Link the events of a log into trees.
-
-    Parameters
-    ----------
-    net : Network or None
-        Who hears from whom. A log with parents needs none.
-    log : EventLog
-        Who did it when. If it has parents, they link the events, unless a window is given.
-    window : number, timedelta or str, optional
-        An event links to the latest one by a neighbour less than this much earlier. By default it
-        is the round duration just above three quarters of those delays.
-
-    Returns
-    -------
-    Cascades
-        Its frame has `starter`, `time`, `size`, `reach`, `depth`, `virality`, `core` and any
-        `item`.
-
-    References
-    ----------
-    González-Bailón, Borge-Holthoefer, Rivero and Moreno (2011). The dynamics of protest
-    recruitment through an online network.
-
-    Examples
-    --------
-    >>> log = gs.EventLog.from_frame({"node": [0, 1, 2], "time": [0, 1, 9]})
-    >>> found = gs.cascades(gs.path_network(3), log, window=5)
-    >>> found.frame.select("starter", "size", "reach").rows()
-    [(0, 2, 3), (2, 1, 2)]
-    """
-    timeline = timeline_of(net, log).require_adopters()
-    by_parents = log.has_parents and window is None
-    require_links(timeline, by_parents)
-    chosen = None if by_parents else choose_window(timeline, window)
-    return Cascades(timeline, chosen, provenance("cascades", window=window))
 
 
 class Cascades(Result):
@@ -80,19 +37,34 @@ class Cascades(Result):
         A link to oneself adds nothing to that or to `depth`. `core` is the starter's. A starter who
         is only named as a parent has a null `time`, and the author of a missing post may be null.
     window : float or None
-        In the log's unit, and None if its parents link the events.
+        In the log's unit, and None if its parents or its delays link the events.
+    delay : float or None
+        The mean of the delays, if they link the events.
     match : Match or None
         How well the log's ids fit the network.
     """
 
-    headline = ("window", "sensitivity", "large_from", "core_difference", "core_standing", "match")
+    headline = (
+        "window",
+        "delay",
+        "sensitivity",
+        "large_from",
+        "core_difference",
+        "shuffled_core_difference",
+        "core_standing",
+        "match",
+    )
 
-    def __init__(self, timeline: Timeline, window: float | None, origin: Provenance) -> None:
-        self.window = window
+    def __init__(
+        self, timeline: Timeline, linker: Linker | None, delay: float | None, origin: Provenance
+    ) -> None:
+        self.linker = linker
+        self.window = linker.length if isinstance(linker, Window) else None
+        self.delay = delay
         self.match = timeline.match
         self.provenance = origin
         self._timeline = timeline
-        forest = grow_forest(timeline, window, with_reach=self.match is not None)
+        forest = grow_forest(timeline, linker, with_reach=self.match is not None)
         self._forest = forest
         event_times = timeline.clock.times(timeline.events.time)
         self._times = event_times.extend_constant(None, len(forest.implied_by))
@@ -151,9 +123,9 @@ class Cascades(Result):
         shorter = self.window / _WINDOW_FACTOR
         longer = self.window * _WINDOW_FACTOR
         return {
-            shorter: grow_forest(self._timeline, shorter).size,
+            shorter: grow_forest(self._timeline, Window(self._timeline, shorter)).size,
             self.window: self._forest.size,
-            longer: grow_forest(self._timeline, longer).size,
+            longer: grow_forest(self._timeline, Window(self._timeline, longer)).size,
         }
 
     @property
@@ -170,8 +142,7 @@ class Cascades(Result):
     @cached_property
     def large_from(self) -> int:
         """The size from which a cascade is large: the top twentieth, and at least three people."""
-        top = np.quantile(self._forest.size, 1 - _LARGE_SHARE, method="higher")
-        return max(int(top), _LARGE_AT_LEAST)
+        return large_from(self._forest)
 
     @cached_property
     def starters(self) -> pl.DataFrame:
@@ -184,33 +155,48 @@ class Cascades(Result):
     @cached_property
     def core_difference(self) -> Estimate | None:
         """How much higher the mean core of large cascades' starters is than that of the others."""
-        known = self.starters.drop_nulls("core")
-        large = known.filter(large=True)["core"].to_numpy()
-        other = known.filter(large=False)["core"].to_numpy()
-        if min(len(large), len(other)) < _FEWEST_STARTERS:
+        if self.match is None:
             return None
-        return difference_of(large, other)
+        return core_difference(self._forest, cores_of(self._timeline.net))
+
+    @cached_property
+    def shuffled_core_difference(self) -> Estimate | None:
+        """The same with shuffled times, and its range. None if parents link the events."""
+        if self.linker is None or self.core_difference is None:
+            return None
+        return shuffled_core_difference(self._timeline, self.linker)
 
     @property
     def core_standing(self) -> Standing:
-        """Whether that difference is "above" or "below" 0, "as chance", or we "cannot tell"."""
+        """Whether that difference is "above" or "below" chance, "as chance", or "cannot tell"."""
         if self.core_difference is None:
             return "cannot tell"
         if not self.core_difference.sign:
             return "as chance"
-        return "above" if self.core_difference.sign > 0 else "below"
+        side: Standing = "above" if self.core_difference.sign > 0 else "below"
+        if self.shuffled_core_difference is None:
+            return side
+        against_null = standing_of(self.core_difference.value, self.shuffled_core_difference)
+        return against_null if against_null in (side, "cannot tell") else "as chance"
+
+    @property
+    def facts(self) -> words.CascadeFacts:
+        """What the summary says of links and cores, as values."""
+        return words.CascadeFacts(
+            window=self.window,
+            is_derived=self.provenance["parameters"]["window"] is None,
+            delay=self.delay,
+            large_from=self.large_from,
+            difference=self.core_difference,
+            shuffled=self.shuffled_core_difference,
+            standing=self.core_standing,
+            clock=self._timeline.clock,
+        )
 
     def summary(self) -> str:
-        is_derived = self.provenance["parameters"]["window"] is None
-        sentences = [
-            words.sizes(self.distribution),
-            words.links(self.window, is_derived, self._timeline.clock),
-        ]
+        sentences = [words.sizes(self.distribution), words.links(self.facts)]
         if self.match is not None:
-            cores = words.cores_of_starters(
-                self.core_standing, self.core_difference, self.large_from
-            )
-            sentences += [cores, str(self.match)]
+            sentences += [words.cores_of_starters(self.facts), str(self.match)]
         return " ".join(sentences)
 
     def plot(self, ax: Axes | None = None) -> Axes:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from groundswell.inference.reproduction import Reproduction
 from groundswell.measure.exposure import ENOUGH_EXPOSED, exposure_curve
-from groundswell.measure.reproduction import reproduction_number
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Study
 from groundswell.results.words import explanation as words
@@ -67,7 +67,10 @@ def exposure(study: Study) -> Section:
 
 
 def reproduction(study: Study) -> Section:
-    found = reproduction_number(study.net, study.timeline.log)
+    has_parents = study.timeline.log.has_parents
+    found = Reproduction(study.timeline, None if has_parents else study.explanation)
+    if found.obstacle:
+        return Section(text=[found.summary()])
     reading = (
         "Above the dashed line, each generation is larger than the last. Late cases count for less."
     )

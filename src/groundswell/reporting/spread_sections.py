@@ -1,5 +1,6 @@
 """The sections on how it spread."""
 
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -54,14 +55,14 @@ def adoption(study: Study) -> Section:
 
 def watch(study: Study) -> Section:
     timeline = study.timeline
-    window = None if is_small(timeline.net) else study.cascades.window
+    linker = None if is_small(timeline.net) else study.cascades.linker
     item = timeline.largest_item() if is_small(timeline.net) else None
     which = ""
     if item is not None:
         timeline = timeline_of(study.net, timeline.log.select(item=item))
         which = f" Only item {item} is shown."
     colours = {"Not yet": style.MUTED, "Joined": style.ORANGE}
-    shown = player(scene_of_log(timeline, window), colours, partial(moment, timeline.clock))
+    shown = player(scene_of_log(timeline, linker), colours, partial(moment, timeline.clock))
     return Section(text=[f"{shown.caption}{which} Press play, or drag the slider."], player=shown)
 
 
@@ -73,17 +74,21 @@ def cascade_sizes(study: Study) -> Section:
     )
     section = Section(
         findings=[words.sizes(found.distribution)],
-        text=[words.links(found.window, study.window is None, clock)],
+        text=[words.links(found.facts)],
         figures=[Figure("cascade_sizes", "Cascade sizes", reading, found.plot)],
         tables={"cascades": found.frame, "cascade_sizes": found.distribution},
         method="A cascade is a tree of events. Its size counts its people, starter included.",
     )
-    by_window = found.sensitivity
-    if by_window is None:
+    if found.linker is None:
         section.text.append(
             "Retweet data points at the original author, not at whoever passed a post along, so "
             "such trees are flatter than the true paths."
         )
+    elif not study.has_peers:
+        section.findings = []
+        section.text.insert(0, f"{words.sizes(found.distribution)} {words.BY_COINCIDENCE}")
+    by_window = found.sensitivity
+    if by_window is None:
         return section
     section.text.append("The window is a choice. This is how the sizes depend on it:")
     windows = [duration(clock, window) for window in by_window["window"]]
@@ -108,18 +113,19 @@ def cores(study: Study) -> Section:
             method=method,
         )
     trees = study.cascades
+    facts = trees.facts
+    if trees.linker is not None:
+        facts = replace(facts, standing=study.confirm(facts.standing))
     caveat = (
         "People in high cores also have larger audiences, so this shows where large cascades "
         "start, not why."
     )
     reading = (
-        "If the orange line leans further right than the blue, large cascades start nearer "
-        "the heart."
+        "The orange line leans further right than the blue even when nothing spreads, since the "
+        "well connected are more often followed by coincidence."
     )
     return Section(
-        findings=[
-            words.cores_of_starters(trees.core_standing, trees.core_difference, trees.large_from)
-        ],
+        findings=[words.cores_of_starters(facts)],
         text=[found.summary(), caveat],
         figures=[Figure("cores", "Cores and starters", reading, trees.plot_cores)],
         tables={"cores": found.frame, "starters": trees.starters},

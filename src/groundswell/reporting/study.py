@@ -12,8 +12,9 @@ from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.hints import Duration, Executor, Frame, PerNode
 from groundswell.inference.explanation import Explanation, explain
+from groundswell.inference.linking import cascades
 from groundswell.measure.thresholds import Thresholds, activation_thresholds
-from groundswell.measure.trees import Cascades, cascades
+from groundswell.measure.trees import Cascades
 from groundswell.results.estimates import Standing
 
 

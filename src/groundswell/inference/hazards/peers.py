@@ -63,12 +63,12 @@ class Exposure(NamedTuple):
 
 
 class Peers:
-    """A cohort's exposures along the arcs of a network."""
+    """A cohort's exposures along the arcs of a network, or along `some` of them."""
 
-    def __init__(self, cohort: Cohort, net: Network) -> None:
+    def __init__(self, cohort: Cohort, net: Network, some: Arcs | None = None) -> None:
         self.net = net
         self._cohort = cohort
-        self.exposed = self._along(net.arcs)
+        self.exposed = self._along(net.arcs if some is None else some)
 
     def exposure(self, kernel: PeerKernel) -> Exposure:
         if kernel == NO_PEERS:

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from groundswell.inference.hazards.cohort import Cohort
 from groundswell.inference.hazards.likelihood import ROUGH, HazardFit, Likelihood
 from groundswell.inference.hazards.peers import NO_PEERS, PeerKernel, Peers
 from groundswell.models.adoption import USUAL_DELAY_SHAPE, Mechanism
+from groundswell.runtime.arrays import Floats
 
 _FIRST_THRESHOLDS = np.arange(0.02, 1, 0.08).round(2).tolist()
 _THRESHOLD_MOVES = (0.04, 0.02, 0.01)
@@ -47,21 +49,14 @@ class KernelSearch:
         return [self.lasting, *(fit for fit in refined if fit.score > least)]
 
     def fading(self) -> HazardFit:
-        cohort = self._likelihood.cohort
-        span = float(cohort.edges.max())
-        shortest = cohort.step / 4 or span / 4**6
-        count = 6 if cohort.step < span / 50 else 4
-        fades = np.geomspace(span, min(shortest, span / 4), count)
+        fades = first_fades(self._likelihood.cohort)
         best = self._varied(self.lasting, "mean", fades)
         if best.score < self.lasting.score + _WORTH_TESTING / 2:
             return best
         return self._with_tipping_tuned(self._with_mean_tuned(best, fades[0] / fades[1]))
 
     def delayed(self, to_beat: float) -> HazardFit:
-        cohort = self._likelihood.cohort
-        means = float(cohort.edges.max()) / _DELAY_RATIO ** np.arange(1, _MOST_FIRST_DELAYS + 1)
-        first = replace(self.lasting.kernel, shape=USUAL_DELAY_SHAPE)
-        kernels = [replace(first, mean=float(mean)) for mean in means if mean > cohort.step]
+        kernels = first_delayed(self._likelihood.cohort, self.lasting.kernel)
         if not kernels:
             return self.lasting
         best = self._best_of(kernels, None)
@@ -125,6 +120,19 @@ class KernelSearch:
                 best = latest
         assert best is not None
         return best
+
+
+def first_fades(cohort: Cohort) -> Floats:
+    span = float(cohort.edges.max())
+    shortest = cohort.step / 4 or span / 4**6
+    count = 6 if cohort.step < span / 50 else 4
+    return np.geomspace(span, min(shortest, span / 4), count)
+
+
+def first_delayed(cohort: Cohort, lasting: PeerKernel) -> list[PeerKernel]:
+    means = float(cohort.edges.max()) / _DELAY_RATIO ** np.arange(1, _MOST_FIRST_DELAYS + 1)
+    first = replace(lasting, shape=USUAL_DELAY_SHAPE)
+    return [replace(first, mean=float(mean)) for mean in means if mean > cohort.step]
 
 
 def _first_kernels(mechanism: Mechanism) -> list[PeerKernel]:

@@ -1,4 +1,4 @@
-"""The neighbour who weighed most on each adoption."""
+"""The neighbour who set off each adoption."""
 
 from typing import NamedTuple
 
@@ -27,15 +27,17 @@ class Log(NamedTuple):
 
 
 @kernel
-def strongest_sources(heard: Heard, log: Log, course: Course) -> tuple[Ints, Floats]:
-    """For each activation: that of its strongest source or else -1, and that one's strength.
+def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> tuple[Ints, Floats]:
+    """For each event: that of its source or else -1, and that one's strength.
 
-    Among equals it is the latest.
+    The source is the strongest, and among equals the latest. If `luck` has a uniform number for
+    each event, it is drawn by strength.
     """
     links = np.full(len(log.node), -1, np.int32)
-    strengths = np.zeros(len(log.node))
+    found = np.zeros(len(log.node))
     event_of = np.full(len(heard.tipping), -1, np.int32)
-    earlier = np.empty(len(heard.tipping), np.int32)
+    sources = np.empty(len(heard.tipping), np.int32)
+    strengths = np.empty(len(heard.tipping))
     for item in range(len(log.offsets) - 1):
         for event in range(log.offsets[item], log.offsets[item + 1]):
             node = log.node[event]
@@ -45,17 +47,29 @@ def strongest_sources(heard: Heard, log: Log, course: Course) -> tuple[Ints, Flo
                 source = event_of[heard.sources[arc]]
                 if source < log.offsets[item] or log.time[source] >= log.time[event]:
                     continue
-                earlier[count] = source
+                sources[count] = source
+                strengths[count] = felt(course, log.time[event] - log.time[source], log.step)
+                strengths[count] *= heard.weights[arc] if len(heard.weights) else 1.0
                 count += 1
-                strength = felt(course, log.time[event] - log.time[source], log.step)
-                strength *= heard.weights[arc] if len(heard.weights) else 1.0
-                if strength > 0 and (strength, source) > (strengths[event], links[event]):
-                    links[event] = source
-                    strengths[event] = strength
-            if heard.tipping[node] > count:
-                links[event] = -1
-            elif heard.tipping[node]:  # only the one who tipped it counts
-                source = np.sort(earlier[:count])[heard.tipping[node] - 1]
-                links[event] = source
-                strengths[event] = felt(course, log.time[event] - log.time[source], log.step)
-    return links, strengths
+            if count < max(heard.tipping[node], 1):
+                continue
+            if heard.tipping[node]:  # only the one who tipped it counts
+                chosen = np.argsort(sources[:count])[heard.tipping[node] - 1]
+            elif len(luck):
+                totals = np.cumsum(strengths[:count])
+                chosen = np.searchsorted(totals, luck[event] * totals[-1])
+            else:
+                chosen = _strongest(sources[:count], strengths[:count])
+            if strengths[chosen] > 0:
+                links[event] = sources[chosen]
+                found[event] = strengths[chosen]
+    return links, found
+
+
+@kernel
+def _strongest(sources: Ints, strengths: Floats) -> int:
+    best = 0
+    for other in range(1, len(sources)):
+        if (strengths[other], sources[other]) > (strengths[best], sources[best]):
+            best = other
+    return best

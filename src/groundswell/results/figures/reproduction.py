@@ -21,4 +21,7 @@ def by_generation(ax: Axes | None, frame: pl.DataFrame) -> Axes:
     shown = frame.filter(cases >= cases.max().clip(upper_bound=_ENOUGH_CASES)).head(_MOST_SHOWN)
     ax.axhline(1, color=style.GREY, linestyle="--", linewidth=1)
     style.intervals(ax, shown["generation"].to_numpy(), shown, "r")
+    bounded = shown.filter(pl.col("r").is_null()).drop_nulls("low")
+    if bounded.height:
+        ax.plot(bounded["generation"], bounded["low"], "^", color=style.BLUE, label="At least")
     return style.finish(ax, whole="x")

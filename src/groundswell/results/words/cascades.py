@@ -1,24 +1,46 @@
 """The sizes of cascades, and the cores where they start."""
 
+from dataclasses import dataclass
+
 import polars as pl
 
 from groundswell.results.estimates import Estimate, Standing
+from groundswell.results.words.nulls import UNCONFIRMED
 from groundswell.results.words.numbers import counted
 from groundswell.results.words.times import duration
 from groundswell.tables.clock import Clock
 
 _WINDOW_RULE = "the round figure just above three quarters of the delays between neighbours"
+BY_COINCIDENCE = (
+    "With no clear sign of influence, these are only runs of neighbours who acted close together "
+    "in time, which coincidence also gives."
+)
 _WORTH_SAYING = 0.1  # the share of lone events; with parents there are often none
 
 
-def links(window: float | None, is_derived: bool, clock: Clock) -> str:
-    if window is None:
+@dataclass(frozen=True)
+class CascadeFacts:
+    window: float | None
+    is_derived: bool
+    delay: float | None
+    large_from: int
+    difference: Estimate | None  # in the core number of starters
+    shuffled: Estimate | None
+    standing: Standing
+    clock: Clock
+
+
+def links(facts: CascadeFacts) -> str:
+    if facts.delay is not None:
+        return (
+            f"People followed their neighbours after about {duration(facts.clock, facts.delay)}, "
+            "so an event is linked to the neighbour's that suits this delay best."
+        )
+    if facts.window is None:
         return "Events are linked by the log's own parents."
-    rule = f" ({_WINDOW_RULE})" if is_derived else ""
-    return (
-        f"An event is linked to a neighbour's when it follows within {duration(clock, window)}"
-        f"{rule}."
-    )
+    rule = f" ({_WINDOW_RULE})" if facts.is_derived else ""
+    window = duration(facts.clock, facts.window)
+    return f"An event is linked to a neighbour's when it follows within {window}{rule}."
 
 
 def sizes(distribution: pl.DataFrame) -> str:
@@ -36,25 +58,21 @@ def sizes(distribution: pl.DataFrame) -> str:
     )
 
 
-def cores_of_starters(standing: Standing, difference: Estimate | None, large_from: int) -> str:
-    if difference is None:
+def cores_of_starters(facts: CascadeFacts) -> str:
+    if facts.standing == "cannot tell":
         return "There are too few cascades, large or small, to tell where large ones start."
-    large = f"Large cascades ({large_from:,} or more people)"
-    if standing == "above":
-        return (
-            f"{large} started nearer the network's core: their starters' core number is higher by "
-            f"{difference:.2f}."
-        )
-    if standing == "below":
-        lower_by = Estimate(-difference.value, -difference.high, -difference.low)
-        return (
-            f"{large} started farther from the network's core: their starters' core number is "
-            f"lower by {lower_by:.2f}."
-        )
-    return (
-        f"{large} did not clearly start nearer the network's core than others: their starters' "
-        f"core number differs by {difference:+.2f}."
-    )
+    gap = f"core number differs from other starters' by {facts.difference:+.2f}"
+    if facts.shuffled is not None:
+        gap += f", against {facts.shuffled:+.2f} with shuffled times"
+    large = f"({facts.large_from:,} or more people)"
+    if facts.standing == "unconfirmed":
+        return f"For starters of large cascades {large}, the {gap}. {UNCONFIRMED}"
+    places = {
+        "above": "started nearer the network's core",
+        "below": "started farther from the network's core",
+        "as chance": "did not clearly start nearer the network's core than by chance",
+    }
+    return f"Large cascades {large} {places[facts.standing]}: their starters' {gap}."
 
 
 def innermost_core(k: int, members: int, nodes: int) -> str:

@@ -1,25 +1,40 @@
 """Reproduction numbers."""
 
-import math
+from typing import Literal, TypeAlias
 
 import polars as pl
 
 from groundswell.results.words.numbers import with_interval
 
-
-def summary(generations: pl.DataFrame, q: float, r0: float) -> str:
-    text = _first_generation(generations.drop_nulls("r"))
-    if math.isnan(q):
-        return text
-    return (
-        f"{text} On average {q:.0%} of an adopter's followers adopted later, which with these "
-        f"degrees gives R₀ = {r0:.2f}. That counts every later adoption as passed on."
-    )
+Obstacle: TypeAlias = Literal["no influence", "too short"]
 
 
-def _first_generation(known: pl.DataFrame) -> str:
-    if known.is_empty():
-        return "No adopter was followed for long enough to count whom they brought in."
-    who = "Each starter" if known["generation"][0] == 0 else "Each of the first to pass it on"
+def summary(generations: pl.DataFrame, obstacle: Obstacle | None, is_inferred: bool) -> str:
+    if obstacle == "no influence":
+        return (
+            "There is no reproduction number to give: the log names no parents and shows no clear "
+            "sign of influence, so a neighbour who adopted later may be a coincidence."
+        )
+    if obstacle == "too short":
+        return _too_short(generations.filter(pl.col("low") > 0))
+    known = generations.drop_nulls("r")
     offspring = with_interval(known.select("r", "low", "high").row(0), "further adopters", ".2f")
-    return f"{who} was followed by {offspring}."
+    text = f"{_who(known)} was followed by {offspring}."
+    if is_inferred:
+        text += " The links are inferred from timing, net of coincidence."
+    return text
+
+
+def _who(known: pl.DataFrame) -> str:
+    return "Each starter" if known["generation"][0] == 0 else "Each of the first to pass it on"
+
+
+def _too_short(bounded: pl.DataFrame) -> str:
+    text = (
+        "There is no reproduction number to give: nobody was followed for long enough to see "
+        "their influence die away."
+    )
+    if bounded.is_empty():
+        return text
+    least = bounded["low"][0]
+    return f"{text} {_who(bounded)} was followed by at least {least:.2f} further adopters."
