@@ -87,3 +87,19 @@ def test_generations_allow_for_the_end_of_observation():
 def test_the_estimate_from_degrees():
     found = gs.reproduction_number(gs.ring_network(6), events([(0, 0), (1, 1), (5, 1), (2, 2)]))
     assert (found.q, found.r0, found.r0_corrected) == (0.375, 0.75, 0.375)
+
+
+def test_a_rising_curve_is_set_against_shuffled_times():
+    net = gs.preferential_attachment(1500, m=3, rng=1)
+    waits = 60 / net.degrees()["k_in"].to_numpy()
+    standings = []
+    for seed in range(10):
+        times = np.random.default_rng(seed).exponential(waits)
+        log = events([(node, time) for node, time in enumerate(times) if time < 5], start=0)
+        standings.append(gs.exposure_curve(net, log).standing)
+    assert standings.count("as chance") >= 9
+
+    log = gs.simulate(net, gs.Adoption("simple", 0.1, background=0.01), until=5, rng=1).events
+    curve = gs.exposure_curve(net, log)
+    assert curve.standing == "above"
+    assert curve.frame["p"][0] < curve.null["low"][0]

@@ -145,3 +145,37 @@ def test_an_event_links_to_the_very_post():
         ("a", 2, 1),
         (None, None, 3),
     ]
+
+
+def without_influence(net, seed):
+    times = np.random.default_rng(seed).exponential(25, net.n_nodes)
+    return events([(node, time) for node, time in enumerate(times) if time < 10], start=0, end=10)
+
+
+def test_the_core_is_no_finding_when_nothing_spreads():
+    core = gs.erdos_renyi(400, mean_degree=20, rng=1).edges().rows()
+    fringe = [(node, node % 400) for node in range(400, 1600)]
+    found = [
+        gs.cascades(network(core + fringe), without_influence(network(fringe), s))
+        for s in range(10)
+    ]
+    assert sum(each.core_difference.sign > 0 for each in found) >= 8
+    assert sum(each.core_standing != "as chance" for each in found) <= 1
+    assert "with shuffled times" in found[0].summary()
+
+
+def test_delays_link_a_log_that_has_no_parents():
+    net = gs.erdos_renyi(4000, mean_degree=7, rng=1)
+    model = gs.Adoption("simple", 0.15, delay=1.5, delay_shape=6, background=0.005)
+    truth = gs.simulate(net, model, until=12, rng=1).events.frame
+    log = gs.EventLog.from_frame(truth.drop("parent"), start=0, end=12)
+
+    def share_right(found):
+        both = found.trees.join(truth, on="node")
+        return both["parent"].eq_missing(both["parent_right"]).mean()
+
+    found = gs.cascades(net, log)
+    assert (found.window, found.delay) == (None, pytest.approx(1.5, abs=0.05))
+    assert share_right(found) > 0.8 > 0.65 > share_right(gs.cascades(net, log, window=2))
+    assert "suits this delay best" in found.summary()
+    assert gs.cascades(net, without_influence(net, 1)).delay is None
