@@ -72,8 +72,10 @@ def test_a_mechanism_that_is_not_on_the_list_is_a_misfit():
 def test_measles_without_its_infectors():
     net = gs.read_network(real("measles/edges.csv"), direction="undirected")
     cases = pl.read_csv(real("measles/cases.csv"), try_parse_dates=True)
-    why = gs.explain(net, gs.EventLog.from_frame(cases.select(node="case", time="onset")), rng=1)
+    log = gs.EventLog.from_frame(cases.select(node="case", time="onset"))
+    why = gs.explain(net, log, rng=1)
     assert why.evidence == "clear"
     assert 9 <= why.delay.value / 86_400 <= 14
-    both = why.parents.join(cases, left_on="node", right_on="case")
-    assert (both["parent"] == both["infector"]).sum() >= 90
+    for links in (why.parents, gs.cascades(net, log).trees):
+        both = links.join(cases, left_on="node", right_on="case")
+        assert (both["parent"] == both["infector"]).sum() >= 90

@@ -10,7 +10,7 @@ from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.hints import Duration
 from groundswell.inference.hazards.cohort import cohort_of
 from groundswell.inference.hazards.likelihood import ROUGH, Likelihood
-from groundswell.inference.hazards.peers import PeerKernel, Peers
+from groundswell.inference.hazards.peers import NO_PEERS, PeerKernel, Peers
 from groundswell.inference.hazards.search import first_delayed, first_fades
 from groundswell.inference.hazards.sources import Delays
 from groundswell.inference.mechanisms import THIN_BELOW, Circumstances, Mechanisms
@@ -23,7 +23,9 @@ from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import generator_for
 
 _GLANCED_AT = 3000  # adoptions, which show any delay that matters
-_HINT = 3.0  # in log-likelihood, of a rough delay over every immediate term
+_HINT = 5.0  # in log-likelihood: the least that a rough delay must gain over no peer term
+# Of the best immediate term's gain. Classmates who fall ill together flatter that one.
+_NEAR = 0.95
 
 
 def cascades(net: Network | None, log: EventLog, *, window: Duration | None = None) -> Cascades:
@@ -77,7 +79,7 @@ def _delays_of(timeline: Timeline) -> Delays | None:
         return None
     mechanisms = Mechanisms(timeline, Circumstances(), FIXED_RNG, Workers())
     kernel = mechanisms.best_peer.fit.kernel
-    if not kernel.delay or not mechanisms.gain.is_clear():
+    if not kernel.delay or mechanisms.gain.value <= mechanisms.gain.stderr:
         return None
     return Delays(timeline.net, kernel, mechanisms.likelihood.cohort.step)
 
@@ -100,4 +102,6 @@ def _hints_at_delay(timeline: Timeline) -> bool:
         fits = [likelihood.fit(each, peers.exposure(each), None, ROUGH, sample) for each in kernels]
         return max((fit.score for fit in fits), default=-math.inf)
 
-    return best_score(delayed) > best_score(immediate) + _HINT
+    floor = best_score([NO_PEERS])
+    gain = best_score(delayed) - floor
+    return gain > _HINT and gain > _NEAR * (best_score(immediate) - floor)

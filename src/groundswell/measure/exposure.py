@@ -25,6 +25,7 @@ from groundswell.runtime.runner import Workers
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_SHUFFLE_COST = 4  # in sweeps of the exposures
 ENOUGH_EXPOSED = 30  # with fewer people, a share is too rough to rely on
 
 
@@ -150,7 +151,7 @@ class ExposureCurve(Result):
 
     @cached_property
     def _shuffled(self) -> list[Counts]:
-        shuffles = affordable_shuffles(self._meter.timeline)
+        shuffles = affordable_shuffles(self._meter.timeline, _SHUFFLE_COST)
         return Workers().map(self._meter.shuffled, shuffles, "Shuffling times")
 
     @property

@@ -16,6 +16,7 @@ from groundswell.structure.cores import cores_of
 
 _LARGE_SHARE = 0.05  # of the cascades
 _LARGE_AT_LEAST = 3  # people; a pair is no cascade to speak of
+_SHUFFLE_COST = 2  # in sweeps of the exposures
 _FEWEST_STARTERS = 5  # in a group, for a mean that is worth comparing
 
 
@@ -48,5 +49,6 @@ def shuffled_core_difference(timeline: Timeline, linker: Linker) -> Estimate:
         found = core_difference(forest, cores)
         return math.nan if found is None else found.value
 
-    differences = Workers().map(shuffled, affordable_shuffles(timeline), "Shuffling times")
+    shuffles = affordable_shuffles(timeline, _SHUFFLE_COST)
+    differences = Workers().map(shuffled, shuffles, "Shuffling times")
     return range_of(np.array(differences))

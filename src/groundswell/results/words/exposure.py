@@ -46,8 +46,8 @@ def _against_null(facts: ExposureFacts) -> str:
         f"without, and shuffled times give {facts.shuffled_lift:.2f}."
     )
     verdicts = {
-        "above": "So exposure went with joining more than by chance.",
-        "below": "So exposure went with joining less than by chance.",
+        "above": "That is more than by chance, as under influence or when friends share a timing.",
+        "below": "That is less than by chance.",
         "as chance": "That is no different from chance, so the curve does not show influence.",
         "unconfirmed": UNCONFIRMED,
     }
