@@ -35,6 +35,7 @@ bench: .venv/bench
 
 calibrate: .venv/core
 	$(BIN)/python -m benchmarks.calibration
+	$(BIN)/python -m benchmarks.explain_calibration
 
 .venv/core: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -108,6 +108,14 @@ def test_the_report_with_its_tables_and_its_command(run):
     assert Path("f/thresholds.pdf").exists()
 
 
+def test_covariates_and_entry_from_a_table_of_people(run):
+    rows = [f"{node},{node % 50},{'ab'[node % 2]},0" for node in range(300)]
+    Path("people.csv").write_text("\n".join(["node,age,town,joined", *rows]))
+    given = "--covariates people.csv:age,town --entry people.csv:joined"
+    found = run(f"explain {BOTH} {given} --rng 1 --json")
+    assert [row["term"] for row in found["coefficients"]] == ["age", "town=b"]
+
+
 def test_the_analyses(run):
     adopters = len(gs.read_events("log.csv"))
     assert run(f"explain {BOTH} --rng 1 --json")["verdict"] == "simple"

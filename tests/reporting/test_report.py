@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
@@ -83,6 +84,19 @@ def test_a_section_without_support_says_why_and_the_others_stay():
     assert re.search("cannot support this section.*too short", page.html)
     assert {"thresholds", "cascades", "cores"} <= set(page.tables)
     assert "What to do" not in page.html
+
+
+def test_friends_who_only_share_a_timing_give_no_findings():
+    random = np.random.default_rng(1)
+    net = gs.planted_communities(1500, communities=15, degree_in=7, degree_out=1, rng=1)
+    times = np.arange(1500) // 100 + random.exponential(1, 1500)
+    log = events([(node, times[node]) for node in range(0, 1500, 2)], start=0)
+    assert gs.exposure_curve(net, log).standing != "as chance"
+    page = gs.report(net, log, rng=1).html
+    assert "the gap is no finding" in page
+    assert "no reproduction number to give" in page
+    claims = ("started nearer", "started farther", "That is more", "That is less", "curve peaks")
+    assert not [claim for claim in claims if claim in page]
 
 
 def test_either_input_alone():
