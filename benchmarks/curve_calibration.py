@@ -164,8 +164,8 @@ def theory(count):
 
 
 def superstar(count):
-    def true_graph(random, **options):
-        return gs.Network.from_edges(*worlds().retweets(random, **options).T, direction="follows")
+    def true_graph(random, direction="follows", **options):
+        return gs.Network.from_edges(*worlds().retweets(random, **options).T, direction=direction)
 
     cases = {
         f"The model, n = {n:,}, p = {p}, {repeats} repeats": partial(
@@ -177,6 +177,11 @@ def superstar(count):
             (200, 0.3, 1),
         ]
     }
+    cases["The model, 0.5 repeats, by a zealous few"] = partial(planted.retweet_network, spread=0.2)
+    for repeats in (0.5, 2):
+        cases[f"The model, {repeats} repeats, undirected"] = partial(
+            true_graph, direction="undirected", repeats=repeats
+        )
     cases |= {
         f"Choice: {choice}, {repeats} repeats": partial(
             planted.retweet_network, choice=choice, repeats=repeats

@@ -46,8 +46,8 @@ def renewal_counts(random, spread=None, reported=1.0):
     return random.binomial(cases, reported), truth
 
 
-def retweet_network(random, n=2000, p=0.2, repeats=0.5, choice="retweeted"):
-    """Each newcomer retweets 1 + Poisson(`repeats`) times.
+def retweet_network(random, n=2000, p=0.2, repeats=0.5, choice="retweeted", spread=None):
+    """Each newcomer retweets 1 + Poisson(`repeats`) times, or negative binomial with k `spread`.
 
     In the superstar model, the `choice` of another account is by how often it was "retweeted".
     The others are "uniform", by "degree", and "two stars", which gives account 1 half of them.
@@ -55,7 +55,8 @@ def retweet_network(random, n=2000, p=0.2, repeats=0.5, choice="retweeted"):
     pairs = [(1, 0)]
     tickets = [1]
     for newcomer in range(2, n):
-        count = 1 + random.poisson(repeats)
+        zeal = random.gamma(spread, 1 / spread) if spread else 1
+        count = 1 + random.poisson(repeats * zeal)
         for _ in range(count):
             if random.random() < p:
                 pairs.append((newcomer, 0))

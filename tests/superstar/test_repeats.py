@@ -3,8 +3,8 @@ import pytest
 
 import groundswell as gs
 from benchmarks.planted_spread import retweet_network
-from groundswell.superstar.growth_kernels import degrees_with_repeats
-from groundswell.superstar.repeats import Retweeting
+from groundswell.superstar.growth_kernels import grow_degrees
+from groundswell.superstar.repeats import ObservedRepeats, PoissonRepeats, Size
 from tests.support import agrees
 
 
@@ -13,21 +13,29 @@ def fits(count, **options):
     return [gs.fit_superstar(net, runs=39, rng=rng, threads=1) for rng, net in enumerate(graphs)]
 
 
-def test_the_law_and_the_kernel_match_a_plain_simulator():
+@pytest.mark.parametrize("has_arrows", [True, False])
+def test_the_law_and_the_kernel_match_a_plain_simulator(has_arrows):
     n = 30_000
-    fit = gs.fit_superstar(retweet_network(np.random.default_rng(1), n, p=0.4, repeats=1))
-    law = Retweeting.fitted(n, fit.degree, fit.extra_edges)
-    assert (law.p, law.further) == pytest.approx((0.4, 0.6), abs=0.015)
+    random = np.random.default_rng(1)
+    net = retweet_network(random, n, p=0.4, repeats=1, spread=0.3 if has_arrows else None)
+    fit = gs.fit_superstar(net if has_arrows else net.undirected())
     frame = fit.with_repeats.frame.head(8)
     assert agrees(frame["observed"], frame["superstar"], n)
-    grown = degrees_with_repeats(n, law, np.uint64(1))
+    repeats = ObservedRepeats.of(net.arcs, 0, fit.extra_edges) if has_arrows else PoissonRepeats()
+    newcomers = repeats.draw(Size(n, fit.degree, fit.extra_edges), random)
+    grown = grow_degrees(*newcomers, np.uint64(1))
     assert agrees(np.bincount(grown[1:])[1:9] / n, frame["superstar"], n)
     assert agrees(grown[0] / n, fit.p, n)
 
 
-@pytest.mark.parametrize("repeats", [0.2, 1])
-def test_a_true_graph_with_repeats_is_seldom_rejected(repeats):
-    found = fits(150, n=1000, p=0.3, repeats=repeats)
+def test_which_way_the_arrows_point_plays_no_part():
+    net = retweet_network(np.random.default_rng(1), spread=0.3)
+    assert gs.fit_superstar(net, rng=1).facts == gs.fit_superstar(net.reversed(), rng=1).facts
+
+
+@pytest.mark.parametrize(("repeats", "spread"), [(1, None), (0.5, 0.2)])
+def test_a_true_graph_with_repeats_is_seldom_rejected(repeats, spread):
+    found = fits(150, n=1000, p=0.3, repeats=repeats, spread=spread)
     assert sum(fit.is_rejected for fit in found) <= 15
     assert sum(fit.closer == "attachment" for fit in found) <= 15
 

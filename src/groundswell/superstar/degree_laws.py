@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.results.words.superstar import Closer
 from groundswell.runtime.arrays import Ints
-from groundswell.superstar.repeats import Retweeting
+from groundswell.superstar.repeats import Repeats, Size
 
 _COMMON_DEGREES = (1, 2, 3, 4)  # those at which the laws' errors are compared
 _CURVE_POINTS = 60
@@ -22,13 +22,9 @@ class DegreeLaws:
         As in `SuperstarFit`.
     """
 
-    def __init__(self, others: Ints, top_degree: int, extra_edges: int) -> None:
+    def __init__(self, others: Ints, size: Size, repeats: Repeats) -> None:
         self._others = others
-        n = len(others) + 1
-        self._laws = {
-            "superstar": Retweeting.fitted(n, top_degree, extra_edges),
-            "attachment": Retweeting.fitted(n, 1, extra_edges),
-        }
+        self._laws = {"superstar": repeats.law(size), "attachment": repeats.law(size.plain)}
 
     @cached_property
     def frame(self) -> pl.DataFrame:

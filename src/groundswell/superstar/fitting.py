@@ -17,11 +17,12 @@ from groundswell.results.figures import superstar as figures
 from groundswell.results.figures.layout import MOST_IN_TREES
 from groundswell.results.provenance import Provenance, provenance
 from groundswell.results.words import superstar as words
-from groundswell.runtime.arrays import Ints
+from groundswell.runtime.arrays import Flags, Ints
 from groundswell.runtime.runner import Later, Workers
 from groundswell.runtime.streams import generator_for, settle_rng
 from groundswell.structure.components import components_of
 from groundswell.superstar.degree_laws import DegreeLaws
+from groundswell.superstar.repeats import ObservedRepeats, PoissonRepeats, Repeats, Size
 from groundswell.superstar.testing import Grown, Observed, grow_for_comparison, misfit
 
 if TYPE_CHECKING:
@@ -48,14 +49,14 @@ def fit_superstar(
     Parameters
     ----------
     net : Network
-        Its giant component is fitted, or that of a named superstar. Direction is ignored.
+        Its giant component is fitted, or that of a named superstar. Which way the arrows point
+        plays no part, but they show how many accounts each person retweeted.
     superstar : id, optional
         By default, the node of highest degree.
     level : float, default 0.95
         The coverage of the intervals.
     runs : int, default 199
-        The number of graphs that the test of fit grows. Their newcomers retweet as often as it
-        takes to give the observed number of edges.
+        The number of graphs that the test of fit grows. Their newcomers have the observed repeats.
     rng, threads, executor : optional
         As in `ensemble`.
 
@@ -74,25 +75,30 @@ def fit_superstar(
     >>> fit.superstar, round(fit.p, 1)
     (0, 0.4)
     """
-    component = _component(check_network(net), superstar)
+    component, members = _component(check_network(net), superstar)
     rng = settle_rng(rng)
     level = check_level(level)
     runs = check_count("runs", runs, _FEWEST_RUNS)
     degrees = component.arcs.degrees
     top = int(degrees.argmax() if superstar is None else _find(component, superstar))
-    extra_edges = component.n_edges - (component.n_nodes - 1)
-    observed = Observed(component.n_nodes, int(degrees[top]), extra_edges, superstar is not None)
+    size = Size.of(np.delete(degrees, top), int(degrees[top]))
+    repeats: Repeats = PoissonRepeats()
+    if net.directed and size.extra_edges:
+        arrows = subset(Network(net.labels, net.arcs.bare(), directed=True), members)
+        repeats = ObservedRepeats.of(arrows.arcs, top, size.extra_edges)
+    observed = Observed(size, repeats, superstar is not None)
     grow = partial(grow_for_comparison, observed, rng)
     grown = Later(grow, runs, "Growing graphs", Workers(threads, executor))
     origin = provenance("fit_superstar", rng, superstar=superstar, level=level, runs=runs)
-    return SuperstarFit(component, top, level, grown, origin)
+    return SuperstarFit(component, top, observed, level, grown, origin)
 
 
 def _find(net: Network, superstar: Id) -> int:
     return int(net.labels.require([superstar], "superstar")[0])
 
 
-def _component(net: Network, superstar: Id | None) -> Network:
+def _component(net: Network, superstar: Id | None) -> tuple[Network, Flags]:
+    """Without direction, and which nodes are in it."""
     component = Network(net.labels, net.contacts, directed=False)
     parts = components_of(component)
     part = 0 if superstar is None else parts[_find(net, superstar)]
@@ -103,7 +109,7 @@ def _component(net: Network, superstar: Id | None) -> Network:
             f"The graph is too small to fit: its component has {component.n_nodes} nodes, and at "
             f"least {_FEWEST_NODES} are needed."
         )
-    return component
+    return component, parts == part
 
 
 class SuperstarFit(Result):
@@ -137,10 +143,17 @@ class SuperstarFit(Result):
     )
 
     def __init__(
-        self, net: Network, top: int, level: float, grown: Later[Grown], origin: Provenance
+        self,
+        net: Network,
+        top: int,
+        observed: Observed,
+        level: float,
+        grown: Later[Grown],
+        origin: Provenance,
     ) -> None:
         self._top = top
         self._others = np.delete(net.arcs.degrees, top)
+        self._repeats = observed.repeats
         self._level = level
         self._grown = grown
         self.net = net
@@ -149,12 +162,13 @@ class SuperstarFit(Result):
         self.runner_up = int(self._others.max())
         self.n = net.n_nodes
         self.n_edges = net.n_edges
-        self.extra_edges = self.n_edges - (self.n - 1)
+        self.extra_edges = observed.size.extra_edges
         share = share_of(self.degree - 1, self.n - 2, level)
         self.p = share.value
         self.interval = (share.low, share.high)
-        self._as_a_tree = DegreeLaws(self._others, self.degree, 0)
-        self.with_repeats = DegreeLaws(self._others, self.degree, self.extra_edges)
+        tree = observed.size._replace(extra_edges=0)
+        self._as_a_tree = DegreeLaws(self._others, tree, PoissonRepeats())
+        self.with_repeats = DegreeLaws(self._others, observed.size, observed.repeats)
         self.provenance = origin
 
     @cached_property
@@ -182,7 +196,7 @@ class SuperstarFit(Result):
     @property
     def p_value(self) -> float:
         """Of the test of fit. It is exact for a tree, and a parametric bootstrap with repeats."""
-        observed = misfit(self._others, self.degree)
+        observed = misfit(self._others, self.degree, self._repeats)
         as_bad = sum(graph.misfit >= observed - 1e-9 for graph in self._grown.values)
         return (1 + as_bad) / (1 + self._grown.total)
 

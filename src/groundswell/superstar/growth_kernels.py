@@ -3,10 +3,9 @@
 import numpy as np
 
 from groundswell.runtime.arrays import Bits, Flags, Floats, Ints
-from groundswell.runtime.draw_kernels import below, draw, exponential, uniform
+from groundswell.runtime.draw_kernels import below, exponential, uniform
 from groundswell.runtime.kernel import kernel
 from groundswell.runtime.prefetch_kernels import prefetch
-from groundswell.superstar.repeats import Retweeting
 
 _AHEAD = 24  # nodes whose parents are already being fetched
 _BATCH = 256  # newcomers whose choices are drawn together
@@ -52,35 +51,21 @@ def count_degrees(parents: Ints) -> Ints:
 
 
 @kernel
-def degrees_with_repeats(n: int, law: Retweeting, key: Bits) -> Ints:
-    """Of a graph in which newcomers may retweet several times. A pair of accounts counts once."""
-    timing = draw(key, 0)
-    joining = draw(key, 1)
-    choosing = draw(key, 2)
-    # One Poisson process serves all newcomers: each has a stretch of the length `further`.
-    retweets = np.zeros(n, np.int32)
+def grow_degrees(joins: Flags, links: Ints, key: Bits) -> Ints:
+    """Of a graph in which each node from 2 on retweets so often. A pair counts once."""
+    n = len(links)
     degrees = np.zeros(n, np.int32)
-    degrees[:2] = 1
-    arrivals = 0
-    arrival = exponential(timing, 0)
-    for node in range(2, n):
-        drawn = uniform(joining, node)
-        degrees[node] = drawn < law.p + law.joins_later
-        degrees[0] += degrees[node]
-        retweets[node] = drawn >= law.p
-        while arrival < law.further * (node - 1):
-            retweets[node] += 1
-            arrivals += 1
-            arrival += exponential(timing, arrivals)
-
-    # A non-superstar stands here once, and once more for each time that it was retweeted.
-    ends = np.empty(n + retweets.sum(), np.int32)
     chosen_by = np.zeros(n, np.int32)
+    # A non-superstar stands here once, and once more for each time that it was retweeted.
+    ends = np.empty(n + links.sum(), np.int32)
+    degrees[:2] = 1
     ends[0] = 1
     filled = 1
     for node in range(2, n):
-        for _ in range(retweets[node]):
-            other = ends[below(choosing, filled, filled)]
+        degrees[node] = joins[node]
+        degrees[0] += joins[node]
+        for _ in range(links[node] - joins[node]):
+            other = ends[below(key, filled, filled)]
             ends[filled] = other
             filled += 1
             is_new = chosen_by[other] != node

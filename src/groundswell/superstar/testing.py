@@ -5,17 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Ints, sum_by
-from groundswell.runtime.streams import key_for
-from groundswell.superstar.growth_kernels import count_degrees, degrees_with_repeats, grow
-from groundswell.superstar.repeats import Retweeting
+from groundswell.runtime.streams import generator_for, key_for
+from groundswell.superstar.growth_kernels import count_degrees, grow, grow_degrees
+from groundswell.superstar.repeats import Repeats, Size
 
 _BIN_TOPS = np.array([1, 2, 3, 4, *2 ** np.arange(3, 32)])  # wider where degrees are rarer
 
 
 class Observed(NamedTuple):
-    n: int
-    top_degree: int
-    extra_edges: int
+    size: Size
+    repeats: Repeats
     is_named: bool  # otherwise the superstar is whoever has the largest degree
 
 
@@ -25,10 +24,9 @@ class Grown(NamedTuple):
     plain_top: int  # the largest degree of such a graph without a superstar
 
 
-def misfit(others: Ints, top_degree: int) -> float:
+def misfit(others: Ints, top_degree: int, repeats: Repeats) -> float:
     """The deviance of the non-superstars' degrees from the limit law that is fitted to them."""
-    edges = (int(others.sum()) + top_degree) // 2
-    law = Retweeting.fitted(len(others) + 1, top_degree, edges - len(others))
+    law = repeats.law(Size.of(others, top_degree))
     counts = np.bincount(others)
     bins = np.searchsorted(_BIN_TOPS, np.arange(len(counts)))
     observed = sum_by(bins, counts, len(_BIN_TOPS))
@@ -38,15 +36,16 @@ def misfit(others: Ints, top_degree: int) -> float:
 
 
 def grow_for_comparison(observed: Observed, rng: int, run: int) -> Grown:
-    n, top_degree, extra_edges, is_named = observed
+    size, repeats, is_named = observed
     key = key_for(rng, "conditional", run)
     plain_key = key_for(rng, "plain", run)
-    if extra_edges:
-        degrees = degrees_with_repeats(n, Retweeting.fitted(n, top_degree, extra_edges), key)
-        plain = degrees_with_repeats(n, Retweeting.fitted(n, 1, extra_edges), plain_key)
+    if size.extra_edges:
+        random = generator_for(rng, "newcomers", run)
+        degrees = grow_degrees(*repeats.draw(size, random), key)
+        plain = grow_degrees(*repeats.draw(size.plain, random), plain_key)
     else:
-        degrees = count_degrees(grow(n, 0.0, top_degree, key))
-        plain = count_degrees(grow(n, 0.0, 0, plain_key))
-    top = degrees.argmax() if extra_edges and not is_named else 0
+        degrees = count_degrees(grow(size.n, 0.0, size.top_degree, key))
+        plain = count_degrees(grow(size.n, 0.0, 0, plain_key))
+    top = degrees.argmax() if size.extra_edges and not is_named else 0
     others = np.delete(degrees, top)
-    return Grown(misfit(others, int(degrees[top])), int(others.max()), int(plain.max()))
+    return Grown(misfit(others, int(degrees[top]), repeats), int(others.max()), int(plain.max()))

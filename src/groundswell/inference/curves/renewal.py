@@ -34,6 +34,7 @@ _FEWEST_INFECTORS = 3  # from which the prior has a sixteenth of the weight, or 
 _AMPLE_INFECTORS = 10  # from which an R of a half can be told from 1
 _LEAST_SEEN = 0.95  # of the serial interval, that must lie inside the series
 _ENOUGH_CASES = 5  # in a window, for it to say something about the scatter
+_FEWEST_BENDS = 5  # in windows' lengths; a shorter series has more change than scatter
 _BEND = np.array([-0.5, 1, -0.5])
 _CALM = 0.25  # the share of the windows in which R is taken to have no sudden change
 _CALM_SQUARE = 0.1015  # that quantile of the square of a standard normal variable
@@ -139,7 +140,7 @@ def _dispersion(cases: Floats, infectors: Floats, is_determined: Flags, window: 
     middles = np.arange(window, len(cases) - window)
     triples = middles[:, None] + np.array([-window, 0, window])
     triples = triples[(is_determined & (cases >= _ENOUGH_CASES))[triples].all(axis=1)]
-    if not len(triples):
+    if len(triples) < _FEWEST_BENDS * window:
         return 1.0
     ratios = cases[triples] / infectors[triples]
     variances = (ratios / infectors[triples]) @ _BEND**2
@@ -164,7 +165,7 @@ class ReproductionOverTime(Result):
         In the unit of the times, which is seconds for dates.
     dispersion : float
         The variance of R between windows, over that which the intervals of `frame` assume. It is
-        at least 1.
+        at least 1, and is taken as 1 unless some seven windows in a row have enough cases.
     latest : Estimate or None
         R in the last window or, if the cases have run out, in the last that had enough of them.
         This interval allows for `dispersion`.
