@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
 import groundswell as gs
 
 N = 4000
+IS_ODD = np.arange(N) % 2 == 1
 NET = gs.erdos_renyi(N, mean_degree=4, rng=1)
 
 
@@ -50,11 +52,41 @@ def test_people_with_gaps_stay_in_and_are_counted(study):
         (pl.DataFrame({"node": ["x", "y"], "age": [1, 2]}), "no value for anyone"),
         (pl.DataFrame({"node": range(N), "tag": map(str, range(N))}), "4,000 categories"),
         (["age"], "has no 'age'"),
+        (pl.DataFrame({"income": range(N), "age": range(N)}), "needs a column called node"),
+        (pl.DataFrame({"node": range(N), "age": np.nan}), "blank for everyone"),
+        (pl.DataFrame({"node": range(N), "m": IS_ODD, "f": ~IS_ODD}), "'f' follows from"),
     ],
 )
 def test_covariates_that_cannot_serve(study, covariates, cause):
     with pytest.raises(gs.InputError, match=cause):
         gs.explain(NET, study[1], covariates=covariates)
+
+
+def test_a_covariate_must_not_give_away_the_outcome(study):
+    people, log = study
+    with pytest.raises(gs.InputError, match="known almost only for adopters"):
+        gs.explain(NET, log, covariates=people.join(log.frame.select("node"), on="node"))
+    years = people.select("node").join(log.frame, on="node", how="left").fill_null(99)
+    with pytest.raises(gs.InputError, match="repeats the times"):
+        gs.explain(NET, log, covariates=years)
+
+
+def test_a_far_outlier_does_not_pin_the_slope(study):
+    people, log = study
+    spared = people.join(log.frame, on="node", how="anti")["node"][0]
+    ages = people.select("node", age=pl.when(pl.col("node") == spared).then(-999).otherwise("age"))
+    _, _, low, high = gs.explain(NET, log, covariates=ages, rng=1).coefficients.row(0)
+    assert low < 1.04 < high
+
+
+def test_covariates_as_pandas_and_r_leave_them(study):
+    people, log = study
+    frame = pd.DataFrame(people.to_dict(as_series=False))
+    frame["job"] = frame["job"].map({"farm": 1, "shop": 2, "mill": 3}).astype("category")
+    frame["age"] = frame["age"].round().astype(str).mask(frame["node"] % 9 == 0, "NA")
+    why = gs.explain(NET, log, covariates=frame, rng=1)
+    assert why.coefficients["term"].to_list() == ["age", "age=(missing)", "job=2", "job=3"]
+    assert "for job=2" in why.summary()
 
 
 def test_friends_who_join_together_are_no_influence_once_entry_is_known():

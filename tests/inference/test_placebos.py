@@ -40,7 +40,7 @@ def test_links_made_after_adopting_do_not_beat_the_placebo(seed):
     why = gs.explain(net, log, rng=1)
     assert why.frame["gain"].max() > 20
     assert (why.verdict, why.evidence, why.share.value) == ("spontaneous", "unclear", 0)
-    assert why.placebo_share > 0.2
+    assert why.share.high > why.placebo_share > 0.2
     assert "cannot tell" in why.summary()
     assert why.parents.is_empty()
 

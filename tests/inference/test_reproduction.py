@@ -44,6 +44,16 @@ def test_chance_neighbours_are_no_offspring():
     assert "coincidence" in found.summary()
 
 
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_an_epidemic_with_no_background_is_not_diluted(seed):
+    net = gs.erdos_renyi(3000, mean_degree=5, rng=1)
+    log = gs.simulate(net, gs.SIR(0.5, 1), seeds=range(20), rng=seed).events
+    truth = gs.reproduction_number(net, log).frame["r"][0]
+    bare = events(log.frame.select("node", "time").rows())
+    *_, low, high = gs.reproduction_number(net, bare).frame.row(0)
+    assert low < truth < (high or np.inf)
+
+
 def test_without_parents_it_agrees_with_the_parents():
     net = gs.erdos_renyi(6000, mean_degree=8, rng=1)
     model = gs.Adoption("simple", 0.2, fade=0.5, background=0.01)

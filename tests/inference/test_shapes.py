@@ -43,6 +43,43 @@ def test_a_delay_and_the_parents_come_back(step):
     assert is_right.mean() == pytest.approx(both["probability"].mean(), abs=0.04)
 
 
+def test_the_delay_is_that_which_came_about():
+    times = np.random.default_rng(1).normal(1, 0.1, 60).cumsum()
+    net = gs.path_network(100)
+    log = gs.EventLog.from_frame({"node": range(60), "time": times})
+    delay = gs.explain(net, log, rng=1).delay
+    assert 0.85 < delay.low < 1 < delay.high < 1.15
+    assert gs.cascades(net, log).frame["size"].max() >= 55
+
+    run, why = explained(gs.Adoption("simple", 2, delay=5, background=0.002))
+    links = gs.cascades(None, run.events).trees
+    assert why.delay.low < (links["time"] - links["parent_time"]).mean() < why.delay.high < 3
+
+
+def test_steps_too_coarse_to_show_the_spread_are_noticed():
+    net = gs.erdos_renyi(2000, mean_degree=5, rng=1)
+    model = gs.Adoption("simple", 0.08, delay=5, background=0.001)
+    frame = gs.simulate(net, model, seeds=range(5), until=60, rng=1).events.frame
+    log = gs.EventLog.from_frame(frame.select("node", pl.col("time") // 7 * 7))
+    why = gs.explain(net, log, rng=1)
+    assert why.share.low < frame["parent"].is_not_null().mean() < why.share.high
+    assert "too coarse" in why.summary()
+    assert gs.reproduction_number(net, log).obstacle == "missing links"
+
+
+def test_calendar_months_are_as_good_as_their_numbers():
+    model = gs.Adoption("simple", 0.03, background=0.01, step=1)
+    frame = gs.simulate(NET, model, until=20, rng=1).events.frame
+    month = pl.col("time").round().cast(int)
+    dated = frame.select("node", time=pl.date(2020 + month // 12, 1 + month % 12, 1))
+    by_date, by_number = (
+        gs.explain(NET, gs.EventLog.from_frame(each), rng=1)
+        for each in (dated, frame.select("node", month))
+    )
+    assert by_date.share.value == pytest.approx(by_number.share.value, abs=0.03)
+    assert by_date.misfits == by_number.misfits == []
+
+
 def test_each_layer_gets_its_rate():
     random = np.random.default_rng(1)
     source, target = random.integers(4000, size=(2, 16_000))

@@ -2,7 +2,7 @@
 
 import groundswell as gs
 from groundswell.cli.inputs import EventFile, Layout, NetworkFile
-from groundswell.cli.outputs import Output
+from groundswell.cli.outputs import Output, print_table, tell
 from groundswell.cli.typed import node_table, node_values
 
 
@@ -40,3 +40,9 @@ def explain(
         threads=threads,
     )
     output.give(result, net, log)
+    if not output.json:
+        for table in (result.layers, result.coefficients):
+            if table is not None and table.height:
+                print_table(table)
+        if log.clock.in_seconds:
+            tell(["In these tables, times are in seconds and rates per second."])

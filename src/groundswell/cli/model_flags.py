@@ -11,7 +11,16 @@ from typing import Annotated, Any, Literal
 from cyclopts import Group, Parameter
 
 import groundswell as gs
-from groundswell.cli.typed import declared, flags, ids, node_values, number_or_truth
+from groundswell.cli.typed import (
+    declared,
+    flags,
+    ids,
+    listed,
+    node_values,
+    number,
+    number_or_truth,
+    pairs,
+)
 from groundswell.errors import InputError, check_choice, check_count, listing
 
 _PER_NODE = ("fraction", "count", "susceptibility")
@@ -72,7 +81,7 @@ class ModelFlags:
     mechanism: Literal["spontaneous", "simple", "fractional", "threshold", "count"] | None = None
     """adoption: the kind of peer term."""
     rate: str | None = None
-    """adoption: the size of the peer term."""
+    """adoption: the size of the peer term, or one for each layer: household=0.3,class=0.01."""
     background: str | None = None
     """adoption: the rate of adopting unprompted."""
     threshold: str | None = None
@@ -143,6 +152,9 @@ def _value(flag: str, word: str | bool | list[str]) -> Any:
         return declared(word)
     if isinstance(word, bool):
         return word
+    if flag == "rate" and "=" in word:
+        by_layer = pairs(listed([word]), "--rate", "household=0.3,class=0.01")
+        return {layer: number(rate) for layer, rate in by_layer}
     value = number_or_truth(word)
     names_file = isinstance(value, str) and not re.fullmatch(r"[\d.,%]+", value)
     return node_values(word) if flag in _PER_NODE and names_file else value

@@ -146,6 +146,14 @@ class Timeline:
             )
         return self
 
+    def require_items(self, purpose: str) -> Timeline:
+        if self.items is None or len(self.items) < 2:
+            raise InputError(
+                f"{purpose} needs a log of many items, such as stories or products, and this has "
+                "only one. Name the column that tells them apart with item= (--item)."
+            )
+        return self
+
     def require_adopters(self) -> Timeline:
         if not (self.activations.time >= self.start).any():
             raise InputError(

@@ -1,7 +1,7 @@
 """What the user knows about each person, as factors of the background."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -10,12 +10,14 @@ from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline
 from groundswell.errors import InputError, listing
 from groundswell.hints import Frame, PerNode
+from groundswell.inference.covariate_checks import refuse_outcome, repeated_columns
 from groundswell.inference.hazards.factor_kernels import Prior
 from groundswell.inference.hazards.factors import Factor, numeric_factor
 from groundswell.models.background import LONG_AGO
 from groundswell.models.node_values import NodeValues
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.tables.frames import as_list, as_table, is_frame
+from groundswell.tables.frames import as_list, as_table, is_frame, is_pandas_frame, is_pandas_series
+from groundswell.tables.names import BLANKS, LESSER_NODE, NODE
 from groundswell.tables.roles.nodes import node_attributes
 
 _MOST_CATEGORIES = 100
@@ -28,6 +30,13 @@ class Term(NamedTuple):
     name: str
     factor: Factor
     level: int | None = None  # set against level 0; None for a slope
+
+    @property
+    def column(self) -> Floats:
+        """By node."""
+        if self.factor.scores is None:
+            return np.asarray(self.factor.levels == self.level, float)
+        return self.factor.scores[self.factor.levels]
 
 
 class Covariates(NamedTuple):
@@ -59,6 +68,8 @@ def entry_by_node(entry: PerNode | None, timeline: Timeline) -> Floats | None:
 
 def _aligned(given: NodeValues, net: Network) -> pl.Series:
     values = given.aligned(net.labels)
+    if not given.values.count():
+        raise InputError(f"{given.name} is blank for everyone.")
     if not values.count():
         raise InputError(
             f"{given.name} has no value for anyone in the network. It has the ids "
@@ -67,13 +78,15 @@ def _aligned(given: NodeValues, net: Network) -> pl.Series:
     return values
 
 
-def covariates_of(given: Frame | Sequence[str] | None, net: Network) -> Covariates:
+def covariates_of(given: Frame | Sequence[str] | None, timeline: Timeline) -> Covariates:
     found = Covariates([], [], {})
-    for name, values in _columns(given, net).items():
+    for name, values in _columns(given, timeline.net).items():
+        values = _with_blanks_as_gaps(values)
         if values.null_count():
             found.gaps[name] = values.null_count()
         if values.n_unique() < 2:
             raise InputError(f"The covariate {name!r} is the same for everyone. Leave it out.")
+        refuse_outcome(name, values, timeline)
         if values.dtype.is_numeric() or values.dtype == pl.Boolean:
             terms = _numeric_terms(name, values.cast(pl.Float64))
         elif values.dtype == pl.String:
@@ -84,14 +97,33 @@ def covariates_of(given: Frame | Sequence[str] | None, net: Network) -> Covariat
                 "If it is when people joined, give it as entry= (--entry)."
             )
         found.terms.extend(terms)
-        found.factors.extend(dict.fromkeys(term.factor for term in terms))
+    repeats = repeated_columns([term.column for term in found.terms])
+    for term in [found.terms[index] for index in repeats]:
+        if not term.name.endswith(_MISSING):
+            raise InputError(
+                f"The covariate {term.name!r} follows from those before it, so their ratios cannot "
+                "be told apart. Leave one out."
+            )
+        found.terms.remove(term)  # the same people have a gap in an earlier column
+    found.factors.extend(dict.fromkeys(term.factor for term in found.terms))
     return found
+
+
+def _with_blanks_as_gaps(values: pl.Series) -> pl.Series:
+    """Numbers among which "NA" stands have come as text."""
+    if values.dtype != pl.String or not values.is_in(BLANKS).any():
+        return values
+    given = values.set(values.is_in(BLANKS).fill_null(False), None)
+    numbers = given.cast(pl.Float64, strict=False)
+    return numbers if numbers.count() == given.count() else values
 
 
 def _columns(given: Frame | Sequence[str] | None, net: Network) -> dict[str, pl.Series]:
     """In the order of the nodes."""
     if given is None:
         return {}
+    if is_pandas_series(given):
+        given = cast(Any, given).rename_axis("node").to_frame()
     if not is_frame(given) and not isinstance(given, dict):
         known = net.attributes.columns[1:]
         unknown = [name for name in as_list(given) if name not in known]
@@ -101,7 +133,7 @@ def _columns(given: Frame | Sequence[str] | None, net: Network) -> dict[str, pl.
                 f"network's nodes. It has no {listing(unknown)}, only: {listing(known) or 'none'}."
             )
         return {name: net.attributes[name] for name in as_list(given)}
-    people = node_attributes(as_table(given, "covariates"))  # type: ignore[arg-type]
+    people = _people(given)
     if people.width < 2:
         raise InputError("covariates needs a column besides that of the nodes.")
     columns = {}
@@ -110,6 +142,18 @@ def _columns(given: Frame | Sequence[str] | None, net: Network) -> dict[str, pl.
         values = NodeValues.of(pairs, f"The covariate {name!r}", gaps_allowed=True)
         columns[name] = _aligned(values, net)
     return columns
+
+
+def _people(given: Any) -> pl.DataFrame:
+    table = as_table(given, "covariates")
+    ids = table.find("node", None, (NODE | LESSER_NODE).__contains__, [])
+    if ids is None:
+        raise InputError(f"covariates needs a column called node. {table.describe()}")
+    people = node_attributes(table, ids)
+    if not is_pandas_frame(given):
+        return people
+    categories = {str(name) for name in cast(Any, given).select_dtypes("category").columns}
+    return people.cast(dict.fromkeys(categories & set(people.columns[1:]), pl.String))
 
 
 def _numeric_terms(name: str, values: pl.Series) -> list[Term]:

@@ -103,6 +103,13 @@ class PlaceboTest:
         found = self._mechanisms.gain
         return not self._mechanisms.is_thin and found.value > max(found.stderr, _WORTH_TESTING)
 
+    @property
+    def timing_matters(self) -> bool:
+        """A weaker test than that for peers: the fit is better than with shuffled times."""
+        if not self._predicts_better:
+            return False
+        return self.over_degree.value > _STANDS_OUT * self.over_degree.spread + _PER_TUNED
+
     @cached_property
     def finds_peers(self) -> bool:
         if not self._predicts_better:

@@ -102,7 +102,7 @@ def explain(
     """
     timeline = timeline_of(check_network(net), log).require_adopters()
     rng = settle_rng(rng)
-    traits = covariates_of(covariates, timeline.net)
+    traits = covariates_of(covariates, timeline)
     known = Circumstances(
         groups=groups_by_node(groups, net, timeline),
         entry=entry_by_node(entry, timeline),
@@ -216,16 +216,23 @@ class Explanation(Result):
 
     @cached_property
     def share(self) -> Estimate:
-        """The part of the adoptions that is associated with peers, net of `placebo_share`."""
+        """The part of the adoptions that is associated with peers, net of `placebo_share`.
+
+        Without clear evidence it is 0, and its interval reaches as high as the data allows.
+        """
+        if self.mechanisms.is_thin:
+            return Estimate(0.0, 0.0, 1.0)
+        claimed = self.mechanisms.best_peer.jackknife(lambda fit: fit.share)
         if not self._has_peers:
-            return Estimate(0.0, 0.0, 0.0)
-        claimed = self._chosen.jackknife(lambda fit: fit.share)
+            return Estimate(0.0, 0.0, min(claimed.high, 1))
         low = self._net_share(-_BENEFIT) - (claimed.value - claimed.low)
         high = claimed.high + (1 - claimed.high) * self._rise
         if self.misfits:  # a mix of mechanisms may set off whom any one of them claims
             unclaimed = [1 - scored.fit.share for scored in self.mechanisms.fits.values()]
             high = max(high, 1 - min(unclaimed) + claimed.high - claimed.value)
-        return Estimate(self._net_share(_BENEFIT), max(low, 0), min(high, 1))
+        if "neighbours in the same step" in self.misfits:
+            high = 1
+        return Estimate(self._net_share(_BENEFIT), max(low, 0), min(high, 1.0))
 
     @cached_property
     def misfits(self) -> list[Misfit]:
@@ -266,7 +273,7 @@ class Explanation(Result):
         """The mean time from a source to those it sets off, or None if influence is immediate."""
         if not self._fit.kernel.delay:
             return None
-        return mean_delay(self._likelihood, self.mechanisms.peers, self._fit, self._sources)
+        return mean_delay(self._likelihood, self.mechanisms.peers, self._fit)
 
     @property
     def placebos(self) -> pl.DataFrame:
@@ -291,6 +298,7 @@ class Explanation(Result):
             threshold=kernel.threshold,
             count=kernel.count,
             fade=kernel.fade,
+            step=cohort.step,
             delay=self.delay,
             immune=self._fit.immune,
             rivals=self.rivals,
@@ -303,7 +311,7 @@ class Explanation(Result):
             and self._test.expectation.by_own_period > _OWN_PERIOD,
             before_entry=int(np.count_nonzero(too_early)),
             gaps=self.gaps,
-            has_covariates=bool(self._traits.terms),
+            coefficients=self.coefficients,
             clock=timeline.clock,
         )
 

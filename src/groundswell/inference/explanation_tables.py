@@ -16,6 +16,9 @@ from groundswell.inference.hazards.validation import CrossValidation, gain
 from groundswell.inference.mechanisms import Mechanisms
 from groundswell.models.layer_rates import layer_members
 from groundswell.results.estimates import Z
+from groundswell.runtime.arrays import Floats
+
+_LEAST_INFORMATION = 0.5  # adopters, imagined for a category that has none
 
 
 def by_mechanism(mechanisms: Mechanisms) -> pl.DataFrame:
@@ -76,9 +79,9 @@ def coefficients(
     likelihood: Likelihood, scored: CrossValidation, terms: list[Term]
 ) -> pl.DataFrame:
     rows = []
-    for term in terms:
+    for term, least in zip(terms, _least_margins(likelihood, terms), strict=True):
         found = scored.jackknife(partial(_log_ratio, likelihood, term))
-        margin = max(found.high - found.value, _least_margin(likelihood, term))
+        margin = max(found.high - found.value, least)
         with np.errstate(over="ignore"):
             rows.append((term.name, *np.exp(found.value + np.array([0, -margin, margin]))))
     schema = {"term": pl.String, "ratio": pl.Float64, "low": pl.Float64, "high": pl.Float64}
@@ -92,9 +95,18 @@ def _log_ratio(likelihood: Likelihood, term: Term, fit: HazardFit) -> float:
     return math.log(values[term.level] / values[0])
 
 
-def _least_margin(likelihood: Likelihood, term: Term) -> float:
-    """From counts alone. The jackknife sees no doubt about a category in which nobody adopted."""
-    if term.level is None:
-        return 0.0
-    counts = np.bincount(term.factor.levels[likelihood.cohort.adopters], minlength=term.level + 1)
-    return Z * math.sqrt(float((1 / (counts[[0, term.level]] + 0.5)).sum()))
+def _least_margins(likelihood: Likelihood, terms: list[Term]) -> Floats:
+    """From the adopters alone.
+
+    The jackknife sees no doubt where a fit stops at a bound or creeps along nearly equal columns.
+    """
+    if not terms:
+        return np.empty(0)
+    adopters = likelihood.cohort.adopters
+    design = np.column_stack([term.column for term in terms])
+    scales = design.std(axis=0)
+    own = design[adopters] / scales
+    own -= own.sum(axis=0) / max(len(own), 1)
+    information = own.T @ own + _LEAST_INFORMATION * np.eye(len(terms))
+    margins: Floats = Z * np.sqrt(np.diag(np.linalg.inv(information))) / scales
+    return margins

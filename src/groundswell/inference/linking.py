@@ -8,13 +8,14 @@ from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.hints import Duration
+from groundswell.inference.evidence import PlaceboTest
 from groundswell.inference.hazards.cohort import cohort_of
 from groundswell.inference.hazards.likelihood import ROUGH, Likelihood
 from groundswell.inference.hazards.peers import NO_PEERS, PeerKernel, Peers
 from groundswell.inference.hazards.search import first_delayed, first_fades
-from groundswell.inference.hazards.sources import Delays
+from groundswell.inference.hazards.sources import Delays, mean_delay
 from groundswell.inference.mechanisms import THIN_BELOW, Circumstances, Mechanisms
-from groundswell.measure.delays import Window, choose_window
+from groundswell.measure.delays import Linker, Window, choose_window
 from groundswell.measure.forests import require_links
 from groundswell.measure.shuffles import FIXED_RNG
 from groundswell.measure.trees import Cascades
@@ -32,7 +33,7 @@ def cascades(net: Network | None, log: EventLog, *, window: Duration | None = No
     """Link the events of a log into trees.
 
     With no `window`, the log's parents link them. If it has none and people follow their neighbours
-    after a delay, as `explain` would find, each event links to its likeliest source.
+    after a delay, by the fit of `explain`, each event links to its likeliest source.
 
     Parameters
     ----------
@@ -63,25 +64,31 @@ def cascades(net: Network | None, log: EventLog, *, window: Duration | None = No
     [(0, 2, 3), (2, 1, 2)]
     """
     timeline = timeline_of(net, log).require_adopters()
-    by_parents = log.has_parents and window is None
+    linker = linker_for(timeline, window)
+    delay = linker.mean if isinstance(linker, Delays) else None
+    return Cascades(timeline, linker, delay, provenance("cascades", window=window))
+
+
+def linker_for(timeline: Timeline, window: Duration | None) -> Linker | None:
+    """None stands for the log's parents."""
+    by_parents = timeline.log.has_parents and window is None
     require_links(timeline, by_parents)
-    origin = provenance("cascades", window=window)
     if by_parents:
-        return Cascades(timeline, None, None, origin)
+        return None
     delays = _delays_of(timeline) if window is None else None
-    if delays is not None:
-        return Cascades(timeline, delays, delays.mean, origin)
-    return Cascades(timeline, Window(timeline, choose_window(timeline, window)), None, origin)
+    return delays or Window(timeline, choose_window(timeline, window))
 
 
 def _delays_of(timeline: Timeline) -> Delays | None:
     if len(timeline.activations) < THIN_BELOW or not _hints_at_delay(timeline):
         return None
     mechanisms = Mechanisms(timeline, Circumstances(), FIXED_RNG, Workers())
-    kernel = mechanisms.best_peer.fit.kernel
-    if not kernel.delay or mechanisms.gain.value <= mechanisms.gain.stderr:
+    fit = mechanisms.best_peer.fit
+    if not fit.kernel.delay or not PlaceboTest(mechanisms, FIXED_RNG, None).timing_matters:
         return None
-    return Delays(timeline.net, kernel, mechanisms.likelihood.cohort.step)
+    likelihood = mechanisms.likelihood
+    mean = mean_delay(likelihood, mechanisms.peers, fit).value
+    return Delays(timeline.net, fit.kernel, likelihood.cohort.step, mean)
 
 
 def _hints_at_delay(timeline: Timeline) -> bool:

@@ -22,6 +22,7 @@ from groundswell.inference.hazards.validation import (
     draw_folds,
     gain,
 )
+from groundswell.measure.steps import evenly_stepped
 from groundswell.models.adoption import MECHANISMS, Mechanism
 from groundswell.models.layer_rates import layer_members
 from groundswell.runtime.arrays import Floats, Ints
@@ -56,7 +57,7 @@ class Mechanisms:
     ) -> None:
         self._known = known
         communities = _detected(timeline) if known.groups is None else by_size(known.groups)
-        cohort = cohort_of(timeline, communities, known.entry)
+        cohort = cohort_of(evenly_stepped(timeline), communities, known.entry)
         self.likelihood = Likelihood(cohort, [degree_factor(timeline.net), *known.factors])
         self.peers = Peers(cohort, timeline.net)
         self._has_layers = 1 < len(layer_members(timeline.net)) <= _MOST_LAYERS

@@ -11,7 +11,7 @@ from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.hints import Rng
 from groundswell.inference.explanation import Explanation, explain
-from groundswell.inference.hazards.sources import drawn_sources
+from groundswell.inference.hazards.sources import Pasts
 from groundswell.measure.forests import grow_forest, require_links
 from groundswell.measure.generations import (
     by_generation,
@@ -70,25 +70,29 @@ def reproduction_number(
     return Reproduction(timeline, explain(net, log, rng=rng))
 
 
-def _drawn_generations(timeline: Timeline, why: Explanation) -> pl.DataFrame:
-    mechanisms = why.mechanisms
-    share = why.share
-    fit = mechanisms.best_peer.fit
-    random = generator_for(why.provenance["rng"] or 0, "sources")
-    upheld = share.value / max(fit.share, 1e-300)
-    links = drawn_sources(mechanisms.likelihood, mechanisms.peers, fit, upheld, random)
-    frame = by_generation(timeline, grow_forest(timeline, lambda _: links))
+def _obstacle(why: Explanation) -> Obstacle | None:
     if why.evidence != "clear":
+        return "no influence"
+    return "missing links" if why.facts.background_rises or why.facts.is_too_coarse else None
+
+
+def _drawn_generations(timeline: Timeline, why: Explanation) -> pl.DataFrame:
+    """The interval spans the histories at either end of the share's."""
+    mechanisms = why.mechanisms
+    random = generator_for(why.provenance["rng"] or 0, "sources")
+    pasts = Pasts(mechanisms.likelihood, mechanisms.peers, mechanisms.best_peer.fit, random)
+
+    def generations(share: float) -> pl.DataFrame:
+        return by_generation(timeline, grow_forest(timeline, lambda _: pasts.links(share)))
+
+    frames = [generations(share) for share in why.share]
+    high = pl.when(pl.col("high").null_count() == 0).then(pl.col("high").max())
+    ends = pl.concat(frames).group_by("generation").agg(pl.col("low").min(), high)
+    frame = frames[0].drop("low", "high").join(ends, on="generation", maintain_order="left")
+    frame = frame.with_columns(pl.when(pl.col("high").is_not_null()).then("r").name.keep())
+    if _obstacle(why) == "no influence":
         return without_estimates(frame, "r", "low", "high")
-    # Beside the noise of counting, it is in doubt how much was passed on at all.
-    r = pl.col("r")
-    below = _in_quadrature(r - pl.col("low"), r * (1 - share.low / share.value))
-    above = _in_quadrature(pl.col("high") - r, r * (share.high / share.value - 1))
-    return frame.with_columns(low=(r - below).clip(0).fill_null(pl.col("low")), high=r + above)
-
-
-def _in_quadrature(one: pl.Expr, other: pl.Expr) -> pl.Expr:
-    return (one**2 + other**2).sqrt()
+    return without_estimates(frame, "r", "high") if _obstacle(why) else frame
 
 
 class Reproduction(Result):
@@ -100,9 +104,10 @@ class Reproduction(Result):
         By `generation`: the `cases` and their `offspring`, and the offspring per case, `r`, with
         its 95% interval. `complete_cases` counts each case by how much of its offspring could
         appear before the log ends.
-    obstacle : {"no influence", "too short"} or None
-        Why `r` is null throughout: the log has neither parents nor clear evidence of influence, or
-        it ends before the delays have died away. In the second case `low` still holds.
+    obstacle : {"no influence", "missing links", "too short"} or None
+        Why `r` is null throughout. A log without parents may have no clear evidence of influence,
+        or signs that much is passed on unseen. Any log may end before the delays have died away.
+        In the last two cases `low` still holds.
     q : float
         With a network, the mean share of an adopter's followers who adopted later.
     r0, r0_corrected : float
@@ -126,7 +131,7 @@ class Reproduction(Result):
             self.frame = _drawn_generations(timeline, why)
         self.obstacle: Obstacle | None = None
         if not self.frame["r"].count():
-            self.obstacle = "no influence" if why and why.evidence != "clear" else "too short"
+            self.obstacle = (why and _obstacle(why)) or "too short"
         self.q = share_of_followers(timeline)
         self.r0 = self.q * onward_degree(timeline.net)
         self.r0_corrected = self.r0 if timeline.net.directed else self.r0 - self.q

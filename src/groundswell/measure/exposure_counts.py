@@ -27,7 +27,7 @@ class Counts(NamedTuple):
         is_exposed = (self.k > 0).astype(int)
         without, among = np.bincount(is_exposed, self.exposed, minlength=2)
         unprompted, prompted = np.bincount(is_exposed, self.adopted, minlength=2)
-        if not among or not unprompted:
+        if not prompted or not unprompted:
             return math.nan
         return float(prompted / among / (unprompted / without))
 

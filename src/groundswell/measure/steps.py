@@ -1,6 +1,7 @@
 """The steps in which a log was recorded, and periods that respect them."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ _STRAY = 0.1  # of a usual step's adoptions; a time with fewer is a slip of the 
 _BATCH_GAP = 1 / 500  # of the log's length: stamps this close may belong to one batch
 _BATCH_WIDTHS = 1 / 100  # and all batches together are no wider than this
 _FEWEST_BATCHES = 4
+_SHORTEST_MONTH = 28 * 86_400  # seconds
+_UNEVENNESS = 0.15  # of a step, by which a date of the calendar may lie off an even grid
 
 
 class _Waves(NamedTuple):
@@ -54,6 +57,20 @@ def coarse_step(timeline: Timeline) -> float:
     """The usual step of a log that was recorded in steps, such as survey years; 0 for any other."""
     waves = _waves(timeline)
     return _weighted_median(np.diff(waves.times, prepend=timeline.start), waves.adoptions)
+
+
+def evenly_stepped(timeline: Timeline) -> Timeline:
+    """With calendar months, quarters or years made equally long. Any other log stays as it is."""
+    step = coarse_step(timeline)
+    if not timeline.clock.in_seconds or step < _SHORTEST_MONTH:
+        return timeline
+    distinct, places = np.unique(timeline.events.time, return_inverse=True)
+    counts = np.append(0, np.cumsum(np.round(np.diff(distinct) / step)))
+    even = distinct[0] + counts * np.ptp(distinct) / max(counts[-1], 1)
+    if not 0 < np.abs(even - distinct).max() < _UNEVENNESS * step:
+        return timeline
+    even[-1] = distinct[-1]
+    return replace(timeline, events=replace(timeline.events, time=even[places]))
 
 
 def even_periods(timeline: Timeline, most: int) -> Floats:

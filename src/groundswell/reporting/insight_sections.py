@@ -38,10 +38,11 @@ def why(study: Study) -> Section:
     if study.has_peers:
         section.tables["likely_parents"] = found.parents
     if study.has_peers and found.layers is not None:
-        section.text.append(words.layers(found.layers))
+        if not found.facts.is_too_coarse:
+            section.text.append(words.layers(found.layers))
         section.tables["layers"] = found.layers
     if found.coefficients.height:
-        section.text.append(words.ratios(found.coefficients))
+        section.text.append(words.ratios(found.facts))
         section.shown = found.coefficients
         section.tables["coefficients"] = found.coefficients
     return section

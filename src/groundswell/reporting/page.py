@@ -109,7 +109,7 @@ def _check(study: Study) -> None:
             raise InputError(f"{name} applies only when there is both a network and a log.")
     if study.net is not None and study.log is not None:
         groups_by_node(study.groups, study.net, study.timeline)
-        covariates_of(study.covariates, study.timeline.net)
+        covariates_of(study.covariates, study.timeline)
         entry_by_node(study.entry, study.timeline)
     if study.window is not None:
         study.timeline.clock.duration(study.window, "window")

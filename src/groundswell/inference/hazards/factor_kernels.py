@@ -69,17 +69,19 @@ def _best_shape(counts: Floats, expected: Floats) -> float:
 
 @inline
 def _better_slope(slope: float, scores: Floats, counts: Floats, expected: Floats) -> float:
-    """One step of Newton's method, which moves no level's logarithm by more than 1."""
+    """One step of Newton's method, which raises no level's logarithm by more than 1."""
     gradient = 0.0
     curvature = 1e-300
-    widest = 1e-300
+    lowest = -1e-300
+    highest = 1e-300
     for level in range(len(scores)):
         mean = expected[level] * math.exp(slope * scores[level])
         gradient += scores[level] * (counts[level] - mean)
         curvature += scores[level] ** 2 * mean
-        widest = max(widest, abs(scores[level]))
-    slope += min(max(gradient / curvature, -1 / widest), 1 / widest)
-    return min(max(slope, -_WIDEST_SLOPE / widest), _WIDEST_SLOPE / widest)
+        lowest = min(lowest, scores[level])
+        highest = max(highest, scores[level])
+    slope += min(max(gradient / curvature, 1 / lowest), 1 / highest)
+    return min(max(slope, _WIDEST_SLOPE / lowest), _WIDEST_SLOPE / highest)
 
 
 @kernel

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.data.timeline import Events
+from groundswell.inference.hazards.cohort import Cohort
 from groundswell.inference.hazards.likelihood import Likelihood
 from groundswell.inference.hazards.peers import Peers
 from groundswell.inference.hazards.tally_kernels import ADOPTIONS, TIME, Tallies, tally_exposed
+from groundswell.measure.histories import histories
 from groundswell.results.words.explanation import Misfit
-from groundswell.runtime.arrays import Floats, Ints, sum_by
+from groundswell.runtime.arrays import Floats, Ints, starts_of_runs, sum_by
 
 _NUMBERS = 6  # of active neighbours; the last column holds all from there up
 _SHARES = 5
@@ -75,7 +78,19 @@ def tabulate(likelihood: Likelihood, peers: Peers, columns: Columns) -> dict[Mis
         "time since exposure": tallies.by_age,
         "degree": np.array([adopters, sum_by(classes, likelihood.time_at_risk())]),
         "period": np.array([by_quarter, np.ones(len(by_quarter))]),
+        "neighbours in the same step": np.array([[_tied(cohort, peers)], [len(cohort.adopters)]]),
     }
+
+
+def _tied(cohort: Cohort, peers: Peers) -> int:
+    """The adoptions that would have an active neighbour if each step's were put in some order."""
+    if not cohort.step:
+        return 0
+    events = cohort.events.where(cohort.explained)
+    steps = np.flatnonzero(starts_of_runs(events.time) | starts_of_runs(events.items()))
+    in_turn = np.arange(len(events), dtype=float)
+    past = histories(peers.net.arcs, Events(events.node, in_turn, np.append(steps, len(events))))
+    return int(np.count_nonzero(past.levels[past.adopters]))
 
 
 def failed_checks(real: dict[Misfit, Floats], replicas: list[dict[Misfit, Floats]]) -> list[Misfit]:

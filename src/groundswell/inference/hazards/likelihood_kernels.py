@@ -51,7 +51,7 @@ def log_densities(hazards: Floats, step: float) -> Floats:
 
 
 @inline
-def _strikes(hazard: float, step: float) -> float:
+def strikes(hazard: float, step: float) -> float:
     """Within a step, a hazard that struck may have done so more than once."""
     mean = hazard * step
     return 1 + mean / 2 + mean * mean / 12 if mean < _SMALL else -mean / math.expm1(-mean)
@@ -90,12 +90,12 @@ def fit_hazard(
             profile = adoptions.profile[at]
             background = by_cell[cell] * (1 - unprompted[at] * own_part[cell]) * by_profile[profile]
             hazards[at] = background + rate * adoptions.peer[at] + 1e-300
-            strikes = _strikes(hazards[at], adoptions.step)
+            struck = strikes(hazards[at], adoptions.step)
             part = background / hazards[at]
-            unprompted[at] = strikes * part
+            unprompted[at] = struck * part
             in_cell[cell] += unprompted[at]
             in_profile[profile] += unprompted[at]
-            prompted += strikes - unprompted[at]
+            prompted += struck - unprompted[at]
             share += 1 - part
         share /= max(count, 1)
 

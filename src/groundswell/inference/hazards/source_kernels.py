@@ -26,13 +26,21 @@ class Log(NamedTuple):
     step: float
 
 
-@kernel
-def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> tuple[Ints, Floats]:
-    """For each event: that of its source or else -1, and that one's strength.
+class Found(NamedTuple):
+    """By event."""
 
-    The source is the strongest, and among equals the latest. If `luck` has a uniform number for
-    each event, it is drawn by strength.
+    links: Ints  # the event of its source, or -1
+    strengths: Floats  # of that source
+    lags: Floats  # the mean time since all possible sources, by their strengths
+
+
+@kernel
+def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> Found:
+    """The source is the strongest, and among equals the latest.
+
+    If `luck` has a uniform number for each event, it is drawn by strength.
     """
+    lags = np.zeros(len(log.node))
     links = np.full(len(log.node), -1, np.int32)
     found = np.zeros(len(log.node))
     event_of = np.full(len(heard.tipping), -1, np.int32)
@@ -63,7 +71,16 @@ def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> tuple[
             if strengths[chosen] > 0:
                 links[event] = sources[chosen]
                 found[event] = strengths[chosen]
-    return links, found
+                lags[event] = _mean_lag(log, event, sources[:count], strengths[:count])
+    return Found(links, found, lags)
+
+
+@kernel
+def _mean_lag(log: Log, event: int, sources: Ints, strengths: Floats) -> float:
+    total = 0.0
+    for at, source in enumerate(sources):
+        total += strengths[at] * (log.time[event] - log.time[source])
+    return total / float(strengths.sum())
 
 
 @kernel

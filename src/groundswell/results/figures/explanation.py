@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 
 def placebos(ax: Axes | None, frame: pl.DataFrame) -> Axes:
-    ax = style.begin(ax, "Times shuffled among adopters of", "Gain of the peer term")
+    ax = style.begin(ax, "Times shuffled among adopters of", "Gain in the fit to everyone")
     ax.axhline(frame["gain"][0], color=style.ORANGE, linewidth=1.8, label="The real log")
     shuffled = frame.slice(1)
-    style.intervals(ax, range(shuffled.height), shuffled, "gain", "Placebos, with their range")
+    style.intervals(ax, range(shuffled.height), shuffled, "gain", "Placebos, and 95% of them")
     ax.set_xticks(range(shuffled.height), shuffled["log"].to_list())
     ax.set_xlim(-0.5, shuffled.height - 0.5)
     ax.update_datalim([(0, 0)])

@@ -35,6 +35,7 @@ ABOVE: dict[str, Any] = {  # a legend in one row, clear of the data
     "handlelength": 1.4,
     "handletextpad": 0.5,
 }
+_LONGEST_LABEL = 24  # characters
 _MOST_POINTS = 1000  # of one line; more would only swell the file
 _DATE_FORMATS: dict[str, Any] = {  # by level, from years down to seconds
     "zero_formats": ["", "%Y", "%b", "%d %b", "%H:%M", "%H:%M"],
@@ -91,6 +92,23 @@ def finish(ax: Axes, *, whole: str = "", from_zero: bool = True, legend: Any = "
     elif handles:
         ax.legend(fontsize=9.5, loc=legend, framealpha=0.85, edgecolor="none")
     return ax
+
+
+def say_instead(ax: Axes, text: str) -> Axes:
+    """Where there is nothing to draw."""
+    ax.text(0.5, 0.5, text, ha="center", color=GREY, transform=ax.transAxes)
+    ax.tick_params(which="both", length=0, labelbottom=False, labelleft=False)
+    ax.grid(visible=False)
+    return ax
+
+
+def people_down(ax: Axes, frame: pl.DataFrame) -> None:
+    """Label the rows from the top down, by `name` where there is one and else by `node`."""
+    labels = [str(row.get("name") or row["node"]) for row in frame.rows(named=True)]
+    ax.set_yticks(range(frame.height), [literal(label[:_LONGEST_LABEL]) for label in labels])
+    ax.set_ylim(frame.height - 0.4, -0.6)
+    ax.grid(visible=False)
+    ax.grid(axis="x", color=PALE, linewidth=0.5)
 
 
 def colour_key(holder: Any, colours: Mapping[str, str], **where: Any) -> None:

@@ -1,5 +1,6 @@
 """Why it spread."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -21,9 +22,12 @@ Misfit: TypeAlias = Literal[
     "time since exposure",
     "degree",
     "period",
+    "neighbours in the same step",
 ]
 
 _WEAK_BELOW = 200  # adoptions: with fewer, finding nothing says little
+_MOST_RATIOS = 6
+_READABLE = 0.03  # the least logarithm of a ratio that three digits show
 _WORTH_SAYING = 0.005  # a smaller share would be written as 0%
 _HELPS = "We cannot tell whether peers matter. Knowing what someone's neighbours did helps"
 ALTERNATIVE = (
@@ -42,6 +46,7 @@ class ExplanationFacts:
     threshold: float | None
     count: int | None
     fade: float | None
+    step: float  # of a coarse log, or 0
     delay: Estimate | None
     immune: float
     rivals: Sequence[str]
@@ -52,12 +57,18 @@ class ExplanationFacts:
     has_own_periods: bool
     before_entry: int
     gaps: Mapping[str, int]
-    has_covariates: bool
+    coefficients: pl.DataFrame
     clock: Clock
+
+    @property
+    def is_too_coarse(self) -> bool:
+        return "neighbours in the same step" in self.misfits
 
 
 def summary(facts: ExplanationFacts, match: Match | None) -> str:
     sentences = [verdict(facts), *qualifications(facts), *cautions(facts)]
+    if facts.coefficients.height:
+        sentences.append(ratios(facts))
     if match and match.is_poor:
         sentences.append(str(match))
     return " ".join(sentences)
@@ -93,7 +104,7 @@ def _doubt(facts: ExplanationFacts) -> str:
 def _no_sign(facts: ExplanationFacts) -> str:
     rest = (
         ", number of contacts and the covariates"
-        if facts.has_covariates
+        if facts.coefficients.height
         else " and number of contacts"
     )
     text = (
@@ -116,7 +127,9 @@ def _pattern(facts: ExplanationFacts) -> str:
     how = "roughly in" if facts.misfits else "in"
     text = f"People adopted after their peers did, {how} the {facts.verdict} pattern: "
     text += meanings[facts.verdict]
-    if facts.fade:
+    if facts.fade and facts.fade < facts.step:
+        text += ", mostly within the next step of the log"
+    elif facts.fade:
         text += f", and this fades over about {times.duration(facts.clock, facts.fade, 2)}"
     if facts.delay:
         value, low, high = (times.duration(facts.clock, length) for length in facts.delay)
@@ -145,6 +158,11 @@ def qualifications(facts: ExplanationFacts) -> list[str]:
         found.append(
             "This is only the nearest pattern that we know: logs simulated from it differ from the "
             f"real one when set out by {_in_a_row(facts.misfits)}."
+        )
+    if facts.is_too_coarse:
+        found.append(
+            "The times seem too coarse: whatever is passed on within one step of the log goes "
+            "unseen, so the share may be far too low."
         )
     if facts.immune:
         found.append(
@@ -184,15 +202,27 @@ def cautions(facts: ExplanationFacts) -> list[str]:
     return found
 
 
-def ratios(coefficients: pl.DataFrame) -> str:
-    clear = coefficients.filter((pl.col("low") > 1) | (pl.col("high") < 1))
+def ratios(facts: ExplanationFacts) -> str:
+    clear = facts.coefficients.filter((pl.col("low") > 1) | (pl.col("high") < 1))
     if clear.is_empty():
         return "No covariate clearly goes with adopting unprompted."
-    terms = []
-    for term, *ratio in clear.rows():
-        whom = term if "=" in term else f"each unit of {term}"
-        terms.append(f"by {Estimate(*ratio):.3g} for {whom}")
-    return f"The rate of adopting unprompted is multiplied {_in_a_row(terms)}."
+    terms = [_ratio(term, Estimate(*ratio)) for term, *ratio in clear.head(_MOST_RATIOS).rows()]
+    text = f"The rate of adopting unprompted is multiplied {_in_a_row(terms)}."
+    if facts.verdict == "spontaneous":
+        return text
+    return (
+        f"{text} These ratios leave the peer term alone, so a trait that makes people more open to "
+        "their peers is exaggerated here, and may be so many times over."
+    )
+
+
+def _ratio(term: str, ratio: Estimate) -> str:
+    if "=" in term:
+        return f"by {ratio:.3g} for {term}"
+    size = abs(math.log(ratio.value)) if 0 < ratio.value < math.inf else 1
+    units = 10 ** max(math.ceil(math.log10(_READABLE / size)), 0)
+    scaled = Estimate(*(value**units for value in ratio))
+    return f"by {scaled:.3g} for each {'unit' if units == 1 else f'{units:,} units'} of {term}"
 
 
 def layers(rates: pl.DataFrame) -> str:
