@@ -5,10 +5,10 @@ from .data.network import Network as Network
 from .errors import DataWarning as DataWarning
 from .errors import GroundswellError as GroundswellError
 from .errors import InputError as InputError
-from .forecasting.backtesting import Backtest as Backtest
 from .forecasting.backtesting import backtest as backtest
-from .forecasting.outlook import Forecast as Forecast
 from .forecasting.outlook import forecast as forecast
+from .forecasting.result import Forecast as Forecast
+from .forecasting.scoring import Backtest as Backtest
 from .inference.curves.comparison import CurveComparison as CurveComparison
 from .inference.curves.comparison import compare_curves as compare_curves
 from .inference.curves.fitting import CurveFit as CurveFit

@@ -2,83 +2,102 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
+from numpy.typing import ArrayLike
 
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network
-from groundswell.data.timeline import Timeline, timeline_of
-from groundswell.errors import InputError, check_count, check_level
-from groundswell.forecasting.network_futures import network_futures
+from groundswell.errors import InputError, check_count, check_level, check_positive
+from groundswell.forecasting.futures import Settings, futures_of
+from groundswell.forecasting.prior import shipped_prior
+from groundswell.forecasting.result import Forecast
+from groundswell.forecasting.subjects import Subject, subject_of
 from groundswell.hints import Duration, Executor, Id, PerNode, Rng
-from groundswell.inference.explanation import Explanation, explain
-from groundswell.measure.steps import coarse_step
-from groundswell.results.base import Result
-from groundswell.results.figures import forecasts as figures
 from groundswell.results.provenance import Provenance, provenance
-from groundswell.results.words import forecasts as words
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Floats
 from groundswell.runtime.memory import require_memory
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
+from groundswell.tables.clock import Clock
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from groundswell.inference.curves.series import Kind
 
 USUAL_LEVEL = 0.9
-_POINTS = 50  # in time
-_FEWEST_RUNS = 100
-_MOST_RUNS = 1000
-_RUN_BUDGET = 10**8  # in nodes and arcs visited
+_POINTS = 50  # in time, for one item
+_POINTS_OF_MANY = 10
 _BYTES_A_RUN = 5000
+_BYTES_AN_ITEM = 15_000
+_LATEST_DATE = 2.5e11  # in Unix seconds: near the year 9999, which is the last that Python knows
 
 
 def forecast(
-    net: Network | None,
-    log: EventLog,
+    net: Network | ArrayLike | None,
+    log: EventLog | ArrayLike,
     *,
     horizon: Duration,
+    history: EventLog | None = None,
     level: float = USUAL_LEVEL,
+    size: float | None = None,
     item: Id | None = None,
+    kind: Kind | None = None,
     groups: PerNode | None = None,
     runs: int | None = None,
     rng: Rng = None,
     threads: int | None = None,
     executor: Executor | None = None,
 ) -> Forecast:
-    """Continue one item from the end of the log.
+    """Continue every item of a log, or a count series.
 
-    With a network, this runs the model that `explain` finds, and without one, fitted curves. The
-    interval allows for chance, for doubt about the parameters, and for a background that goes on
-    changing as it has.
+    Several forecasters are weighed by how they did on the item's own past, and on other items with
+    a course like it. The interval is as wide as their errors there.
 
     Parameters
     ----------
     net : Network or None
-        Who hears from whom.
+        Who hears from whom. Or the times of a series: `forecast(days, cases, horizon=7)`.
     log : EventLog
-        Who did it when.
+        Who did it when. Or the counts of a series.
     horizon : number, str or timedelta
         How far to look ahead, such as "2d".
+    history : EventLog, optional
+        Past items, in the log's unit of time, to learn from. Without it, the log's older items
+        serve its young ones. It takes at least 10.
     level : float, default 0.9
         The share of the outcomes that the interval holds.
+    size : float, optional
+        A number of adopters. The result gives the chance of passing it.
     item : id, optional
-        Which one, if the log has several.
+        The only one to forecast.
+    kind : {"current", "new", "cumulative"}, optional
+        What a series counts, as in `fit_curve`. Current counts, the default, are forecast as such,
+        and the others as the total so far.
     groups : mapping or frame, optional
         As in `explain`.
     runs : int, optional
-        The number of futures. By default from 100 to 1,000, by the network's size.
+        The number of futures that are simulated on the network, and drawn for `draws`. By default
+        up to 1,000, by the network's size.
     rng : int or numpy.random.Generator, optional
         The source of randomness.
     threads, executor : optional
-        Where the runs are made, as in `ensemble`.
+        Where the runs on the network are made, as in `ensemble`.
 
     Returns
     -------
     Forecast
-        Its frame has `time`, `median`, `low` and `high`.
+        Its frame has `time`, `median`, `low` and `high`. With several items it also has `item`
+        and the chance of `doubling`, and with `size` the chance of `passing` it.
+
+    References
+    ----------
+    Zhao, Erdogdu, He, Rajaraman and Leskovec (2015). SEISMIC: a self-exciting point process model
+    for predicting tweet popularity.
+
+    Kobayashi and Lambiotte (2016). TiDeH: time-dependent Hawkes process for predicting retweet
+    dynamics.
 
     Examples
     --------
@@ -86,108 +105,62 @@ def forecast(
     >>> log = gs.simulate(net, gs.Adoption("simple", 0.1, background=0.01), until=5, rng=1).events
     >>> gs.forecast(net, log, horizon=2, rng=1).frame["time"][-1]
     7.0
+    >>> cases = [1, 3, 8, 21, 40, 52, 44, 27, 13, 6]
+    >>> gs.forecast(range(10), cases, kind="new", horizon=5).so_far
+    215
     """
-    log = log if item is None else log.select(item=item)
-    timeline = timeline_of(net, log).require_one_item().require_adopters()
-    rng = settle_rng(rng)
-    log.clock.duration(horizon, "horizon")
-    check_level(level)
-    if net is None and groups is not None:
-        raise InputError("groups applies only when there is a network.")
-    workers = Workers(threads, executor)
-    why = None if net is None else explain(net, log, groups=groups, rng=rng, threads=threads)
-    result = continue_log(timeline, why, horizon, rng, workers, level, runs)
-    result.provenance["parameters"] |= {"item": item, "groups": None if groups is None else "given"}
-    return result
+    subject = subject_of(net, log, kind, item, history, groups is not None)
+    settings = settings_of(history, groups, runs, rng, Workers(threads, executor))
+    length = subject.courses.clock.duration(horizon, "horizon")
+    origin = origin_of("forecast", settings, horizon=horizon, level=level, size=size)
+    origin["parameters"] |= {"item": item, "kind": kind}
+    return continue_subject(subject, length, settings, origin, level, size)
 
 
-def continue_log(
-    timeline: Timeline,
-    why: Explanation | None,
-    horizon: Duration,
-    rng: int,
-    workers: Workers,
+def settings_of(
+    history: EventLog | None, groups: PerNode | None, runs: int | None, rng: Rng, workers: Workers
+) -> Settings:
+    if runs is not None:
+        runs = check_count("runs", runs, 1)
+        require_memory(_BYTES_A_RUN * runs, f"Keeping {runs:,} runs")
+    return Settings(shipped_prior(), settle_rng(rng), workers, runs, history, groups)
+
+
+def origin_of(function: str, settings: Settings, **parameters: object) -> Provenance:
+    tables = {"history": settings.history, "groups": settings.groups}
+    given = {name: None if table is None else "given" for name, table in tables.items()}
+    return provenance(function, settings.rng, **parameters, runs=settings.runs, **given)
+
+
+def continue_subject(
+    subject: Subject,
+    horizon: float,
+    settings: Settings,
+    origin: Provenance,
     level: float = USUAL_LEVEL,
-    runs: int | None = None,
+    size: float | None = None,
 ) -> Forecast:
-    """`forecast`, for a caller that has the explanation already."""
-    if not timeline.duration:
-        raise InputError(
-            "All events are at one moment, so there is no rate to continue. Give start or end."
-        )
-    ahead = _times_ahead(timeline, timeline.clock.duration(horizon, "horizon"))
-    if runs is None:
-        size = timeline.net.n_nodes + len(timeline.net.arcs.heads)
-        runs = int(np.clip(_RUN_BUDGET // size, _FEWEST_RUNS, _MOST_RUNS))
-    require_memory(_BYTES_A_RUN * check_count("runs", runs, 1), f"Keeping {runs:,} runs")
-    if why is None:
-        from groundswell.forecasting.curve_futures import curve_futures  # SciPy is slow to load
-
-        further = curve_futures(timeline, ahead, runs, rng, workers)
-    else:
-        further = network_futures(why, ahead, runs, rng, workers)
-    origin = provenance("forecast", rng, horizon=horizon, level=level, runs=runs)
-    return Forecast(timeline, ahead, further, level, why, origin)
+    """`forecast`, once its arguments are read."""
+    check_level(level)
+    if size is not None:
+        check_positive("size", size)
+    _check_horizon(subject.courses.clock, subject.courses.end, horizon)
+    n_items = len(subject.wanted)
+    require_memory(_BYTES_AN_ITEM * n_items, f"Forecasting {n_items:,} items")
+    points = _POINTS if subject.ids is None else _POINTS_OF_MANY
+    ahead = _times_ahead(subject.courses.step, horizon, points)
+    return Forecast(subject, futures_of(subject, ahead, settings), settings, level, size, origin)
 
 
-def _times_ahead(timeline: Timeline, horizon: float) -> Floats:
-    step = coarse_step(timeline)
-    if step and horizon / step <= _POINTS:
-        return np.append(np.arange(0, horizon * (1 - 1e-9), step), horizon)
-    return np.linspace(0, horizon, _POINTS + 1)
+def _check_horizon(clock: Clock, end: float, horizon: float) -> None:
+    latest = _LATEST_DATE - clock.origin / 1e6 if clock.in_seconds else 2.0**62
+    if end + horizon > latest:
+        raise InputError("The horizon lies beyond any time that can be written. Shorten it.")
 
 
-class Forecast(Result):
-    """The result of `forecast`.
-
-    Attributes
-    ----------
-    frame : polars.DataFrame
-        By `time`, the adopters in all: the `median`, and the interval from `low` to `high`.
-    so_far : int
-        The adopters at the log's end.
-    level : float
-        The share of the outcomes that the interval holds.
-    basis : str
-        What was continued.
-    explanation : Explanation or None
-        With a network, the fit behind it.
-    match : Match or None
-        How well the log's ids fit the network.
-    """
-
-    headline = ("level", "basis", "match")
-
-    def __init__(
-        self,
-        timeline: Timeline,
-        ahead: Floats,
-        further: Ints,
-        level: float,
-        why: Explanation | None,
-        origin: Provenance,
-    ) -> None:
-        self._timeline = timeline
-        self.moments = timeline.end + ahead
-        self.level = level
-        self.explanation = why
-        self.match = timeline.match
-        self.provenance = origin
-        self.so_far = len(timeline.activations)
-        self.basis = words.basis(None if why is None else why.verdict)
-        tail = (1 - level) / 2
-        totals = self.so_far + further
-        low, median, high = np.quantile(totals, [tail, 0.5, 1 - tail], 0, method="inverted_cdf")
-        times = timeline.clock.times(self.moments)
-        self.frame = pl.DataFrame({"time": times, "median": median, "low": low, "high": high})
-
-    def summary(self) -> str:
-        clock = self._timeline.clock
-        return words.outlook(
-            self.frame, clock, self.moments[-1], self.level, self.so_far, self.basis
-        )
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        timeline = self._timeline
-        past = figures.Past(timeline.clock, timeline.start, timeline.end, timeline.activations.time)
-        return figures.outlook(ax, past, self.moments, self.frame, self.level)
+def _times_ahead(step: float, horizon: float, points: int) -> Floats:
+    """On the log's own steps, where those can be told apart."""
+    if not step or horizon / step > points**2:
+        return np.linspace(0, horizon, points + 1)[1:]
+    stride = step * math.ceil(horizon / step / points - 1e-9)
+    return np.append(np.arange(stride, horizon * (1 - 1e-9), stride), horizon)

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from groundswell.data.events import EventLog
 from groundswell.errors import InputError
 from groundswell.forecasting.backtesting import backtest
-from groundswell.forecasting.outlook import continue_log, forecast
+from groundswell.forecasting.outlook import forecast
+from groundswell.hints import Id
 from groundswell.measure.steps import usual_horizon
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Study
-from groundswell.runtime.runner import Workers
 
 # In nodes and arcs. Beyond this, the backtest would outlast all the other steps together.
 _LARGEST_FOR_BACKTEST = 2_000_000
@@ -24,48 +23,51 @@ def outlook(study: Study) -> Section:
         raise InputError(
             "Everyone in the data has already adopted, so it cannot say who else might."
         )
-    horizon = usual_horizon(timeline)
     item = timeline.largest_item()
-    if item is None:
-        log = timeline.log
-        why = None if study.net is None else study.explanation
-        workers = Workers(study.compute["threads"], study.compute["executor"])
-        predicted = continue_log(timeline, why, horizon, study.rng, workers)
-        finding = predicted.summary()
-    else:
-        log = timeline.log.select(item=item)
-        predicted = forecast(study.net, log, horizon=horizon, groups=study.groups, **study.compute)
-        finding = f"For the largest item, {item!r}: {predicted.summary()}"
-    reading = (
-        "The band holds nine in ten of the futures that fit the data. Real surprises lie "
-        "outside it."
-    )
+    predicted = study.forecast
+    finding = predicted.summary()
+    if item is not None:
+        finding = f"For the largest item, {item!r}: {finding}"
+    reading = "For courses like this one, nine outcomes in ten have fallen within the band."
     section = Section(
         findings=[finding],
         figures=[Figure("forecast", "The forecast", reading, predicted.plot)],
         tables={"forecast": predicted.frame},
         method=(
-            "Each simulated future draws its own parameters and its own course of the "
-            "background. The backtest hides the last 30% of the log and forecasts it."
+            "Several forecasters are weighed by how they did on the log's own past and on other "
+            "items. The backtest hides the last 30% of the log and forecasts it."
         ),
     )
-    _add_backtest(section, study, log)
+    _add_backtest(section, study, item)
+    if item is not None:
+        _add_ranking(section, study)
     return section
 
 
-def _add_backtest(section: Section, study: Study, log: EventLog) -> None:
+def _add_ranking(section: Section, study: Study) -> None:
+    horizon = usual_horizon(study.timeline)
+    predicted = forecast(None, study.timeline.log, horizon=horizon, rng=study.rng)
+    reading = "The items that are expected to gain most, each from where it stands now."
+    section.text.append(predicted.summary())
+    section.figures.append(Figure("rising", "What is still rising", reading, predicted.plot))
+    section.tables["rising"] = predicted.ranking
+
+
+def _add_backtest(section: Section, study: Study, item: Id | None) -> None:
     if study.net is not None and study.size > _LARGEST_FOR_BACKTEST:
         section.text.append(
             "On a network this large the backtest is left to: groundswell forecast --backtest."
         )
         return
     try:
-        test = backtest(study.net, log, groups=study.groups, **study.compute)
+        test = backtest(
+            study.net, study.timeline.log, item=item, groups=study.groups, **study.compute
+        )
     except InputError as error:
         section.text.append(f"There is no backtest. {error}")
         return
     reading = (
-        "The same method, given only the earlier part. The dotted line is what really happened."
+        "The same method, given only the earlier part. The black line is what really happened."
     )
     section.text.append(test.summary())
     section.figures.append(Figure("backtest", "How it would have done", reading, test.plot))

@@ -10,12 +10,17 @@ from typing import Any, TypedDict
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline, timeline_of
+from groundswell.forecasting.outlook import continue_subject, origin_of, settings_of
+from groundswell.forecasting.result import Forecast
+from groundswell.forecasting.subjects import LogSubject
 from groundswell.hints import Duration, Executor, Frame, PerNode
 from groundswell.inference.explanation import Explanation, explain
 from groundswell.inference.linking import cascades
+from groundswell.measure.steps import usual_horizon
 from groundswell.measure.thresholds import Thresholds, activation_thresholds
 from groundswell.measure.trees import Cascades
 from groundswell.results.estimates import Standing
+from groundswell.runtime.runner import Workers
 
 
 class Compute(TypedDict):
@@ -49,6 +54,10 @@ class Study:
         return self.compute["rng"]
 
     @property
+    def workers(self) -> Workers:
+        return Workers(self.compute["threads"], self.compute["executor"])
+
+    @property
     def size(self) -> int:
         """In nodes and arcs."""
         net = self.timeline.net
@@ -79,3 +88,15 @@ class Study:
     def confirm(self, standing: Standing) -> Standing:
         """Friends who only share a timing beat shuffled times too, and `explain` is stricter."""
         return "unconfirmed" if standing in ("above", "below") and not self.has_peers else standing
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        """Of the largest item."""
+        item = self.timeline.largest_item()
+        settings = settings_of(None, self.groups, None, self.rng, self.workers)
+        if item is None and self.net is not None:
+            settings = settings._replace(explanation=self.explanation)
+        horizon = usual_horizon(self.timeline)
+        origin = origin_of("forecast", settings, horizon=horizon, item=item)
+        subject = LogSubject(self.net, self.timeline.log, item)
+        return continue_subject(subject, horizon, settings, origin)

@@ -44,3 +44,17 @@ def summary(facts: PlanFacts) -> str:
             f"With 99% confidence, it gains at least {facts.ratio:.0%} of what any choice could."
         )
     return f"{gain(facts)} The choice is by {facts.method}. {promise}"
+
+
+def advice(length: str, count: int, added: Estimate, prevented: Estimate, is_new: bool) -> str:
+    item = "for a new item, " if is_new else ""
+    return (
+        f"If the fitted pattern is real influence, then {item}over the next {length}, winning over "
+        f"{count} well-placed people would add {with_interval(added, 'adopters', 'z,.0f')}, and "
+        f"removing {count} would prevent {with_interval(prevented, spec='z,.0f')}."
+    )
+
+
+def doing_nothing(adopters: float, is_new: bool) -> str:
+    source = "the fitted model gives a new item" if is_new else "the forecast is"
+    return f"If nothing is done, {source} about {adopters:,.0f} adopters in all."
