@@ -5,11 +5,9 @@ It needs the folder `shared` beside the repository, with the data sets, `forecas
 """
 
 import argparse
-import sys
 import time
 import warnings
-from functools import cache
-from importlib import import_module
+from functools import partial
 from unittest import mock
 
 import numpy as np
@@ -18,19 +16,12 @@ import polars as pl
 import groundswell as gs
 from benchmarks.forecast_examples import DAY, HOUR, largest_items, read_items
 from benchmarks.forecast_prior import fit_prior, gather_examples
+from benchmarks.forecast_worlds import ONE_THREAD, gains, shared, worlds
 from benchmarks.harness import DATA, heading, row, span
 from benchmarks.kernel_cache import use_fresh_kernel_cache
 
-ONE_THREAD = {"rng": 1, "threads": 1}
 RECORD = ("Forecasts", "Covered", "Error in log growth", "Naive", "Error in adopters", "Naive")
 OUTBREAK_CUTS = {"before": -6, "near": 0, "after": 6}  # in days from the peak
-
-
-@cache
-def shared(name):
-    """A module of the shared folder."""
-    sys.path.append(str(DATA.parent))
-    return import_module(name)
 
 
 def record(scores):
@@ -73,9 +64,8 @@ def tasks():
     for label, alone in (("Alone", True), ("With a history", False)):
         print(f"\n{label}")
         ratio, covered = compare(shared("forecast_tasks").TASKS, alone)
-        print(
-            f"{ratio:.2f} of the yardstick; covers {covered.mean():.0%}, {covered.min():.0%} at worst"
-        )
+        coverage = f"covers {covered.mean():.0%}, and {covered.min():.0%} at worst"
+        print(f"{ratio:.2f} of the yardstick; {coverage}")
 
 
 def unseen_sources():
@@ -128,28 +118,6 @@ def outbreaks():
         for name, each in scores.items():
             show_record(f"{name} the peak, {horizon} days ahead", each)
         show_record(f"all, {horizon} days ahead", pl.concat(scores.values()))
-
-
-def world_coverage(name, graph, seed):
-    """The share of the world's items whose interval holds."""
-    case = shared("worlds").make(name, graph, seed)
-    net, log = shared("worlds").as_groundswell(case)
-    frame = gs.forecast(net, log, horizon=3, runs=300, **ONE_THREAD).frame.filter(time=13)
-    truth = case.future
-    if "item" in frame.columns:
-        truth = np.isfinite(case.times).sum(axis=1)[frame["item"].to_numpy()]
-    return np.mean((frame["low"].to_numpy() <= truth) & (truth <= frame["high"].to_numpy()))
-
-
-def worlds():
-    module = shared("worlds")
-    cases = list(enumerate(module.GRAPHS * 4))
-    heading(f"Worlds, with the network: {len(cases)} logs each", "World", "Covered")
-    shares = []
-    for name in module.NULL | module.INFLUENCE:
-        shares.append(np.mean([world_coverage(name, graph, seed) for seed, graph in cases]))
-        row(name, f"{shares[-1]:.0%}")
-    row("all", f"{np.mean(shares):.1%}")
 
 
 def higgs_scores():
@@ -207,23 +175,26 @@ def speed():
 
 PARTS = {
     part.__name__: part
-    for part in (tasks, unseen_sources, sites, outbreaks, worlds, other_data, speed)
+    for part in (tasks, unseen_sources, sites, outbreaks, other_data, speed, worlds, gains)
 }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    names = parser.parse_args().parts or list(PARTS)
+    parser.add_argument("--logs", type=int, default=40, help="of each world")
+    options = parser.parse_args()
+    names = options.parts or list(PARTS)
     if not PARTS.keys() >= set(names):
         parser.error(f"The parts are {', '.join(PARTS)}.")
+    parts = PARTS | {part.__name__: partial(part, options.logs) for part in (worlds, gains)}
     if not DATA.is_dir():
         print(f"Skipped: there is no folder {DATA}.")
         return
     use_fresh_kernel_cache()
     warnings.simplefilter("ignore", gs.DataWarning)  # many raters are not in their site's network
     for name in names:
-        PARTS[name]()
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -62,12 +62,16 @@ def gather_examples(folder, count=EXAMPLES):
             batches = real_examples(folder, name, count, random)
         else:
             batches = made_up_examples(name, count, random)
-        parts += [_described(snapshots, name) for snapshots in batches]
+        parts += [described(snapshots, name) for snapshots in batches]
+    return joined(parts)
+
+
+def joined(parts):
     frames, *columns = zip(*parts, strict=True)
     return Examples(pl.concat(frames), *map(np.concatenate, columns))
 
 
-def _described(snapshots, source):
+def described(snapshots, source):
     ahead = snapshots.horizons[:, None]
     centres, terms = describe(snapshots, ahead)
     frame = pl.DataFrame({name: values[:, 0] for name, values in terms.items()})

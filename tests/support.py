@@ -56,6 +56,11 @@ def events(rows, *more, **options):
     return gs.EventLog.from_frame(columns, **options)
 
 
+def log_of_times(times, **options):
+    """One adopter at each."""
+    return gs.EventLog.from_frame({"node": range(len(times)), "time": times}, **options)
+
+
 def small_graph(name):
     """The network, and the IC and LT models that its reference values are for."""
     graph = SMALL_GRAPHS[name]

@@ -70,7 +70,10 @@ class Snapshots:
 
     def on_steps(self, fractions: Floats) -> Floats:
         """As `moments`, each moved to the nearest of the steps in which the log was recorded."""
-        before = self.cuts[:, None] - self.moments(fractions)
+        moments = self.moments(fractions)
+        if not self.courses.step:
+            return moments
+        before = self.cuts[:, None] - moments
         return self.cuts[:, None] - self.courses.whole_steps(before + self.courses.step / 2)
 
     def in_ages(self, moments: Floats) -> Floats:

@@ -29,9 +29,10 @@ class Advice(NamedTuple):
     effects: Effects
 
 
-def what_to_do(study: Study) -> Section | None:
+def can_advise(study: Study) -> bool:
+    """There is nothing to say without a peer term. Any other obstacle is raised."""
     if study.explanation.verdict == "spontaneous":
-        return None
+        return False
     if study.size > _LARGEST_FOR_SEARCH:
         raise InputError(
             "On a network this large the search is left to the seeds and block commands."
@@ -42,7 +43,14 @@ def what_to_do(study: Study) -> Section | None:
         raise InputError(
             "Almost everyone has already adopted, so there is nobody left to seed or block."
         )
+    return True
 
+
+def what_to_do(study: Study) -> Section | None:
+    if not can_advise(study):
+        return None
+    timeline = study.timeline
+    is_new_item = timeline.events.n_items > 1
     advice = advise(study)
     effects = advice.effects
     when = duration(timeline.clock, usual_horizon(timeline))

@@ -1,0 +1,79 @@
+"""Forecasts with a network, and the gains that rest on them."""
+
+import re
+
+import numpy as np
+import pytest
+
+import groundswell as gs
+from benchmarks.calibration import planted_log
+from groundswell.forecasting.network_runs import Runs, Slowing
+from tests.support import log_of_times
+
+
+def test_a_forecast_in_dates_ends_at_the_horizon():
+    times = np.datetime64("2020-01-01") + np.random.default_rng(1).integers(10**6, size=300).astype(
+        "timedelta64[s]"
+    )
+    log = gs.EventLog.from_frame({"node": range(300), "time": times})
+    for net in (None, gs.ring_network(1000)):
+        frame = gs.forecast(net, log, horizon="2d", rng=1).frame
+        assert (frame["time"][-1] - log.end).total_seconds() == 2 * 86_400
+        assert 300 < frame["low"][-1] < 345 < frame["high"][-1] < 520
+
+
+@pytest.mark.parametrize("blur", ["stray", "jitter", "uneven"])
+def test_a_forecast_survives_untidy_steps(blur):
+    net, random = gs.erdos_renyi(3000, mean_degree=6, rng=1), np.random.default_rng(0)
+    exact = random.exponential(1 / 0.015, 3000)
+    times = np.ceil(exact[exact <= 10])
+    if blur == "stray":
+        times[np.argmax(times == 5)] = 4.99
+    times -= random.integers(3, size=len(times)) * 0.001 * (blur == "jitter")
+    times = np.minimum(np.ceil(times / 3) * 3, 10) if blur == "uneven" else times
+    log = gs.EventLog.from_frame({"node": np.flatnonzero(exact <= 10), "time": times}, start=0)
+    assert gs.forecast(net, log, horizon=6, rng=1).frame["median"][-1] == pytest.approx(
+        (exact <= 16).sum(), rel=0.08
+    )
+
+
+def test_the_network_gets_weight_where_its_model_is_true():
+    weights = []
+    for index in range(4):
+        net, log, outcome = planted_log("simple", index)
+        predicted = gs.forecast(net, log, horizon=3, runs=200, rng=1)
+        weights.append(predicted.weights["network"])
+        assert predicted.frame["median"][-1] == pytest.approx(outcome, rel=0.1)
+    assert np.mean(weights) > 0.5
+
+
+def test_no_more_adopt_than_the_network_holds():
+    log = log_of_times(np.random.default_rng(0).uniform(0, 10, 150))
+    assert gs.forecast(gs.ring_network(200), log, horizon=100, rng=1).frame["high"][-1] <= 200
+
+
+def test_slowed_runs_follow_the_exact_laws():
+    """Of a gamma readiness, and of a hazard that decays exponentially."""
+    ahead = np.linspace(0, 2, 201)[1:]
+    runs = Runs(np.round(-1e6 * np.expm1(-ahead))[None], ahead, left=10**6, duration=3.0)
+    uneven = 1e6 * (1 - (1 + 4 * ahead) ** -0.25)
+    waning = -1e6 * np.expm1(2 * np.expm1(-ahead / 2))
+    assert runs.slowed(Slowing(4, 0))[0] == pytest.approx(uneven, rel=0.01)
+    assert runs.slowed(Slowing(0, 1.5))[0] == pytest.approx(waning, rel=0.01)
+
+
+def test_the_advice_shares_the_forecast_s_baseline_and_holds_the_planted_gain():
+    net = gs.erdos_renyi(1500, mean_degree=6, rng=1)
+    planted = gs.Adoption("simple", 0.07, background=0.01)
+    log = gs.simulate(net, planted, until=10, rng=1).events
+    page = gs.report(net, log, rng=1)
+    assert f"the forecast is about {page.tables['forecast']['median'][-1]:,}" in page.html
+
+    stated = re.search(r"add (\d+) adopters \(95% interval (\d+) to (\d+)\)", page.findings[-1])
+    gain, low, high = map(int, stated.groups())
+    seeds = page.tables["seeds"]
+    assert seeds["total_gain"][-1] == pytest.approx(gain, abs=0.5)
+    future = {"initial": log, "until": 2, "runs": 2000, "rng": 2}
+    seeded = gs.ensemble(net, planted, seeds=seeds["node"], **future)
+    truth = seeded.sizes.mean() - gs.ensemble(net, planted, **future).sizes.mean()
+    assert truth / 3 < low < truth < high < 3 * truth
