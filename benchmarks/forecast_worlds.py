@@ -56,7 +56,8 @@ def gains_of(case):
     """A row each for seeds and blocks, or none if the report gives no advice."""
     worlds = shared("worlds")
     net, log = worlds.as_groundswell(case)
-    study = Study(net, log, None, None, Compute(executor=None, **ONE_THREAD))
+    unknown = dict.fromkeys(("window", "groups", "covariates", "entry"))
+    study = Study(net, log, **unknown, compute=Compute(executor=None, **ONE_THREAD))
     try:
         if not can_advise(study):
             return []
