@@ -77,7 +77,7 @@ def forecast(
             raise InputError("Say what was counted, with --kind current, new or cumulative.")
         data = _series(counts, count, events, layout)
     if history is not None:
-        past = replace(events, events=history, start=None, end=history_end).read(layout)
+        past = replace(events, events=[history], start=None, end=history_end).read(layout)
 
     with compute.options() as options:
         options |= {"horizon": horizon, "history": past, "level": level, "item": only}

@@ -89,7 +89,8 @@ def _upheld(why: Explanation, random: np.random.Generator) -> Floats:
     """By draw: a factor on the peer rate, since only the share net of the placebo can be used."""
     share = why.share
     shares = random.normal(share.value, (share.high - share.low) / (2 * Z), _DRAWS)
-    return shares.clip(0, 1) / (share.value + why.placebo_share)
+    factors: Floats = shares.clip(0, 1) / (share.value + why.placebo_share)
+    return factors
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,9 +37,8 @@ _FEW_LEFT = 0.02  # of the people
 _LAST_MOMENTS = 0.05  # of an item's age
 _TOO_FAST = 3  # times as many came in those as are left
 _SLIGHT_SHARE = 0.1  # of the people; with no peer term and fewer adopters, a network adds nothing
-_SHARPENING = (
-    0.15  # an even mixture is this much too wide, as two forecasters' errors partly cancel
-)
+# An even mixture is this much too wide, as two forecasters' errors partly cancel.
+_SHARPENING = 0.15
 _CAUTIOUS_ODDS = 0.5  # on the network, if it shows no peer term and the trial's scores are equal
 _PEER_ODDS = 1.5  # and if it shows one
 

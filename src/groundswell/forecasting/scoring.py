@@ -58,6 +58,7 @@ class Backtest(Result):
 
     def __init__(self, subject: Subject, forecasts: list[Forecast], origin: Provenance) -> None:
         self._clock = subject.courses.clock
+        self._is_current = subject.courses.is_current
         self._past = None if subject.ids is not None else observed(subject)
         self.forecasts = forecasts
         self.forecast = forecasts[-1]
@@ -87,6 +88,7 @@ class Backtest(Result):
             clock=self._clock,
             cuts=[each.moments[0] for each in self.forecasts],
             level=self.forecast.level,
+            is_current=self._is_current,
             failed=self.failed,
             errors=(self.error, self.naive_error),
             coverages=(self.coverage, self.naive_coverage),

@@ -59,9 +59,10 @@ def outcomes(
 ) -> Axes:
     """The whole course of one item, and the two forecasts from each cut."""
     ax = _begin(ax, past, "What happened")
+    rival = "The last count stays" if past.is_current else "The recent rate continues"
     for index, (times, frame) in enumerate(zip(moments, frames, strict=True)):
         future = frame.with_columns(time=past.clock.for_people(times))
-        ours, naive = ("", "") if index else (_forecast_label(level), "The recent rate continues")
+        ours, naive = ("", "") if index else (_forecast_label(level), rival)
         style.curve(ax, future, "time", "median", ours, style.ORANGE)
         line = future.select("time", "naive")
         style.curve(ax, line, "time", "naive", naive, style.BLUE, linestyle="--", linewidth=1.2)

@@ -39,6 +39,7 @@ class Record(NamedTuple):
     clock: Clock
     cuts: list[float]
     level: float
+    is_current: bool
     failed: bool
     errors: tuple[float, float]
     coverages: tuple[float, float]
@@ -140,9 +141,11 @@ def backtest(scores: pl.DataFrame, facts: Record) -> str:
     error, naive_error = facts.errors
     coverage, naive_coverage = facts.coverages
     score, naive_score = facts.scores
+    unit = "" if facts.is_current else " adopters"
+    rival = "keeping the last count" if facts.is_current else "continuing the recent rate"
     sentences += [
-        f"{cuts}, the forecast would have been off by {figure(error)} adopters on average, and "
-        f"continuing the recent rate by {figure(naive_error)}.",
+        f"{cuts}, the forecast would have been off by {figure(error)}{unit} on average, and "
+        f"{rival} by {figure(naive_error)}.",
         f"Its {facts.level:.0%} interval held the truth {coverage:.0%} of the time, against "
         f"{naive_coverage:.0%}.",
         f"Its interval score is {score:.2f} against {naive_score:.2f}, where lower is better.",
