@@ -8,6 +8,7 @@ import pytest
 import groundswell as gs
 from benchmarks.calibration import planted_log
 from groundswell.forecasting.network_runs import Runs, Slowing
+from groundswell.intervention import search
 from tests.support import log_of_times
 
 
@@ -47,6 +48,16 @@ def test_the_network_gets_weight_where_its_model_is_true():
     assert np.mean(weights) > 0.5
 
 
+def test_the_network_loses_weight_once_interest_has_gone():
+    net = gs.erdos_renyi(3000, mean_degree=6, rng=1)
+    log = gs.simulate(net, gs.Adoption("simple", 0.08, background=0.005), until=10, rng=1).events
+    kept = np.random.default_rng(0).random(log.frame.height) < 0.1
+    faded = log.frame.filter((log.frame["time"].to_numpy() < 9) | kept)
+    frame = gs.forecast(net, gs.EventLog.from_frame(faded, end=10), horizon=1, rng=1).frame
+    last_full_day = log.frame["time"].is_between(8, 9).sum()
+    assert frame["median"][-1] - faded.height < last_full_day / 3
+
+
 def test_no_more_adopt_than_the_network_holds():
     log = log_of_times(np.random.default_rng(0).uniform(0, 10, 150))
     assert gs.forecast(gs.ring_network(200), log, horizon=100, rng=1).frame["high"][-1] <= 200
@@ -62,7 +73,8 @@ def test_slowed_runs_follow_the_exact_laws():
     assert runs.slowed(Slowing(0, 1.5))[0] == pytest.approx(waning, rel=0.01)
 
 
-def test_the_advice_shares_the_forecast_s_baseline_and_holds_the_planted_gain():
+def test_the_advice_shares_the_forecast_s_baseline_and_holds_the_planted_gain(monkeypatch):
+    monkeypatch.setattr(search, "_SECONDS_A_STEP", 0.02)  # any choice has a gain to measure
     net = gs.erdos_renyi(1500, mean_degree=6, rng=1)
     planted = gs.Adoption("simple", 0.07, background=0.01)
     log = gs.simulate(net, planted, until=10, rng=1).events

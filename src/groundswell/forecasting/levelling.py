@@ -19,7 +19,9 @@ _QUIET = 0.7  # the region's late adoptions, at most, over those expected at the
 _CLEAR = 2.0  # standard errors
 _FEWEST_ADOPTED = 0.1  # of the people; with fewer, no wave is near the network's end
 _CLUSTERING = 1.4  # on a standard error, since neighbours are not independent
-_WEIGHT = 0.6  # of the futures, in which the rest of the network is like the region
+# Of the futures, in which the rest of the network is like the region. It is below a half because
+# on a real site the first region also goes quiet when its people leave.
+_WEIGHT = 0.35
 
 
 class Ceiling(NamedTuple):

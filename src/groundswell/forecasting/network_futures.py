@@ -13,7 +13,7 @@ from groundswell.data.timeline import timeline_of
 from groundswell.forecasting import quantiles
 from groundswell.forecasting.levelling import find_ceiling, under_ceiling
 from groundswell.forecasting.network_runs import run_on_network
-from groundswell.forecasting.network_trials import Trial, judge
+from groundswell.forecasting.network_trials import Trial, continuity, judge
 from groundswell.forecasting.own_course import from_own_course
 from groundswell.forecasting.snapshots import Snapshots
 from groundswell.forecasting.subjects import LogSubject, log_until
@@ -38,9 +38,9 @@ _LAST_MOMENTS = 0.05  # of an item's age
 _TOO_FAST = 3  # times as many came in those as are left
 _SLIGHT_SHARE = 0.1  # of the people; with no peer term and fewer adopters, a network adds nothing
 # An even mixture is this much too wide, as two forecasters' errors partly cancel.
-_SHARPENING = 0.15
-_CAUTIOUS_ODDS = 0.5  # on the network, if it shows no peer term and the trial's scores are equal
-_PEER_ODDS = 1.5  # and if it shows one
+_SHARPENING = 0.2
+_CAUTIOUS_ODDS = 0.7  # on the network, if it shows no peer term and the trial's scores are equal
+_PEER_ODDS = 2.0  # and if it shows one
 
 
 def add_network(futures: Futures, net: Network, subject: LogSubject, settings: Settings) -> None:
@@ -78,13 +78,14 @@ def _add_model(
     if not has_peers and len(timeline.activations) < _SLIGHT_SHARE * net.n_nodes:
         return 0.0
     weight = 0.0
-    trial = _try(net, log, futures.snapshots.take(slice(row, row + 1)), settings)
-    if trial is not None:
-        odds = trial.odds * (_PEER_ODDS if has_peers else _CAUTIOUS_ODDS)
-        weight = odds / (1 + odds) if odds > _SLIGHT_ODDS else 0.0
-    if trial is not None and weight:
+    snapshot = futures.snapshots.take(slice(row, row + 1))
+    trial = _try(net, log, snapshot, settings)
+    if trial is not None and trial.odds > _SLIGHT_ODDS:
         count = _count_runs(net, settings)
         runs = run_on_network(why, futures.ahead, count, settings.rng, settings.workers)
+        odds = trial.odds * continuity(runs, snapshot)
+        odds *= _PEER_ODDS if has_peers else _CAUTIOUS_ODDS
+        weight = odds / (1 + odds)
         futures.quantiles[row] = combine(trial.forecast(runs), futures.quantiles[row], weight)
     ceiling = find_ceiling(timeline)
     if ceiling is not None:
