@@ -9,6 +9,8 @@ import groundswell as gs
 from benchmarks.calibration import planted_log
 from groundswell.forecasting.network_runs import Runs, Slowing
 from groundswell.intervention import search
+from groundswell.reporting.future_sections import what_to_do
+from groundswell.reporting.study import Compute, Study
 from tests.support import log_of_times
 
 
@@ -78,12 +80,14 @@ def test_the_advice_shares_the_forecast_s_baseline_and_holds_the_planted_gain(mo
     net = gs.erdos_renyi(1500, mean_degree=6, rng=1)
     planted = gs.Adoption("simple", 0.07, background=0.01)
     log = gs.simulate(net, planted, until=10, rng=1).events
-    page = gs.report(net, log, rng=1)
-    assert f"the forecast is about {page.tables['forecast']['median'][-1]:,}" in page.html
+    unknown = dict.fromkeys(("window", "groups", "covariates", "entry"))
+    study = Study(net, log, **unknown, compute=Compute(rng=1, threads=1, executor=None))
+    section = what_to_do(study)
+    assert f"the forecast is about {study.forecast.frame['median'][-1]:,}" in section.text[0]
 
-    stated = re.search(r"add (\d+) adopters \(95% interval (\d+) to (\d+)\)", page.findings[-1])
+    stated = re.search(r"add (\d+) adopters \(95% interval (\d+) to (\d+)\)", section.findings[0])
     gain, low, high = map(int, stated.groups())
-    seeds = page.tables["seeds"]
+    seeds = section.tables["seeds"]
     assert seeds["total_gain"][-1] == pytest.approx(gain, abs=0.5)
     future = {"initial": log, "until": 2, "runs": 2000, "rng": 2}
     seeded = gs.ensemble(net, planted, seeds=seeds["node"], **future)

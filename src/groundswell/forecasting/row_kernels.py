@@ -12,7 +12,8 @@ def running_totals(
 ) -> Floats:
     """The total of `items[row]` at each of `moments[row]`.
 
-    What was recorded at a time is spread evenly over the `step` before it.
+    What was recorded at a time is spread evenly over the `step` before it, or the time since the
+    last record if that is shorter.
     """
     found = np.zeros(moments.shape)
     for row in range(len(items)):
@@ -23,7 +24,8 @@ def running_totals(
             passed = np.searchsorted(own_times, moment, side="right")
             total = totals[first + passed - 1] if passed else 0.0
             if passed < len(own_times) and own_times[passed] - moment < step:
-                begun = 1 - (own_times[passed] - moment) / step
+                gap = own_times[passed] - own_times[passed - 1] if passed else step
+                begun = 1 - (own_times[passed] - moment) / min(step, gap)
                 total += begun * (totals[first + passed] - total)
             found[row, column] = total
     return found
