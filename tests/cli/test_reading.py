@@ -7,6 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 import groundswell as gs
 from groundswell.cli.app import main
@@ -31,7 +32,7 @@ def run(monkeypatch, capsys):
 )
 def test_every_option_is_a_flag(read, flags):
     known = {field.name for field in fields(flags) + fields(Layout)}
-    renamed = {"node_column": "node", "network_keep": "keep"}
+    renamed = {"node_column": "node", "network_keep": "keep", "nodes_sheet": "nodes_options"}
     options = set(inspect.signature(read).parameters) - {"path", "options"}
     assert options <= {renamed.get(name, name) for name in known}
 
@@ -70,3 +71,13 @@ def test_nor_by_a_folder_of_tables_in_a_program():
     page = gs.report(log=gs.read_events(written(LOG, "adoption.csv")))
     with pytest.raises(gs.InputError, match="is an input"):
         page.save_tables(".")
+
+
+def test_one_workbook_holds_the_edges_and_the_people(run):
+    with xlsxwriter.Workbook("study.xlsx") as book:
+        book.add_worksheet("people").write_column(0, 0, ["id", "a", "z"])
+        ties = book.add_worksheet("ties")
+        ties.write_row(0, 0, ["from", "to"])
+        ties.write_row(1, 0, ["a", "b"])
+    files = "--network study.xlsx --sheet ties --nodes study.xlsx --nodes-sheet people"
+    assert len(json.loads(run(f"cores {files} --json").out)["frame"]) == 3

@@ -278,3 +278,17 @@ def test_twitter16(shuffled):
     log = gs.read_events(path)
     frame = gs.cascades(None, log).frame
     assert (frame.height, frame["size"].sum(), log.audit.against_clock) == (818, 347_637, 8)
+
+
+@pytest.mark.parametrize("column", ["retweet_id", "in_response_to_tweet_id", "shared_from"])
+def test_a_column_that_points_at_posts_is_not_dropped(column):
+    path = written(f"tweet_id,user,time,retweet_count,{column}\n10,a,1,11,\n11,b,2,0,10\n")
+    with pytest.raises(gs.InputError, match=f"parent='{column}'"):
+        gs.read_events(path)
+    assert gs.read_events(path, parent=column).frame["parent"].to_list() == [None, "a"]
+
+
+@pytest.mark.parametrize("spelling", ['"1,200"', "1.200", "1 200", "1\xa0200", "1200"])
+def test_followers_as_spreadsheets_write_them(spelling):
+    log = gs.read_events(written(f"user,time,followers\na,1,{spelling}\nb,2,15\nc,3,NA\n"))
+    assert log.frame["audience"].to_list() == [1200, 15, None]

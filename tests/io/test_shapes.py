@@ -1,5 +1,7 @@
 """Networks in other shapes than one edge a row."""
 
+from itertools import zip_longest
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -90,7 +92,8 @@ def test_every_shape_of_a_random_graph_gives_that_graph(seed):
     )
     expected = sorted((str(first), str(second)) for first, second in graph.edges)
     named = {node: list(graph[node]) for node in graph}
-    survey = pd.DataFrame.from_dict(named, orient="index", dtype=object).add_prefix("alter")
+    padded = zip_longest(*named.values())
+    survey = pd.DataFrame(padded, columns=list(named), dtype=object).T.add_prefix("alter")
     writers = [
         lambda: nx.to_pandas_adjacency(graph).to_csv("shape"),
         lambda: (
@@ -181,3 +184,15 @@ def test_real_contacts_and_people():
         gs.read_network(real("measles/edges.csv"), direction="undirected", nodes=cases).n_nodes
         == 188
     )
+
+
+def test_the_options_that_a_table_of_people_asks_for_reach_it():
+    edges = written("from,to\na,b\n", "edges.csv")
+    people = written("b\nNA\nz\n", "people.csv")
+    with pytest.raises(gs.InputError, match=r"header=.*nodes_options="):
+        gs.read_network(edges, direction="follows", nodes=people)
+    options = {"direction": "follows", "nodes_options": {"header": False}}
+    net = gs.read_network(edges, nodes=people, blank=["NA"], **options)
+    assert net.nodes.to_list() == ["a", "b", "z"]
+    with pytest.raises(gs.InputError, match="Give that too"):
+        gs.read_network(edges, **options)

@@ -187,3 +187,12 @@ def test_others_read_our_graphml():
     assert list(nx.read_graphml("net.graphml").edges(data=True)) == [
         ("a<", "b", {"weight": 2, "far": float("inf")})
     ]
+
+
+@pytest.mark.parametrize("suffix", [*TABLES, ".graphml"])
+def test_many_columns_keep_their_order(suffix):
+    kept = {f"c{at}": [at] for at in range(70, 0, -1)}
+    edges = {"source": ["a"], "target": ["b"]} | kept
+    net = gs.Network.from_frame(edges, direction="follows", keep=list(kept))
+    net.save(f"net{suffix}")
+    assert_same(gs.read_network(f"net{suffix}").edges(), net.edges())

@@ -136,6 +136,8 @@ def _series(path: str, count: str | None, flags: EventFile, layout: Layout) -> t
         raise InputError(
             "With --counts, only --time, --time-format and --start apply from the log's flags."
         )
+    if layout.blanks is not None:
+        raise InputError("--blank and --no-blank do not apply to --counts. Leave them out.")
     series = gs.read_counts(
         path, time=flags.time, count=count, time_format=flags.time_format, **layout.options()
     )

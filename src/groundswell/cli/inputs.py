@@ -84,6 +84,10 @@ class NetworkFile:
     """A table of people, with those who have no edges. A column called name is shown."""
     node_column: str | None = None
     """The column of ids in --nodes."""
+    nodes_header: Annotated[bool | None, Parameter(negative="--no-nodes-header")] = None
+    """As --header, for --nodes alone."""
+    nodes_sheet: str | None = None
+    """As --sheet, for --nodes alone."""
     network_keep: list[str] | None = None
     """Further columns of the edges to keep."""
     network_header: Annotated[bool | None, Parameter(negative="--no-network-header")] = None
@@ -94,6 +98,8 @@ class NetworkFile:
     def read(self, layout: Layout) -> gs.Network:
         if self.network is None:
             raise InputError("This needs a network. Name its file with --network.")
+        of_nodes = Layout() if self.nodes is None else layout
+        nodes_options: Any = of_nodes.options(self.nodes_header, self.nodes_sheet)
         return gs.read_network(
             self.network,
             direction=self.direction,
@@ -108,6 +114,7 @@ class NetworkFile:
             blank=layout.blanks,
             nodes=self.nodes,
             node=self.node_column,
+            nodes_options=nodes_options,
             **layout.options(self.network_header, self.network_sheet),
         )
 
@@ -146,8 +153,12 @@ class EventFile:
     """The column that says which post an event came from, if --parent could be read either way."""
     name: Annotated[str | None, Parameter(alias="--name-column")] = None
     """The column of names to show for people."""
+    no_name: bool = False
+    """Show people by their ids."""
     audience: str | None = None
     """The column of each author's number of followers."""
+    no_audience: bool = False
+    """Ignore any such column."""
     keep: list[str] | None = None
     """Further columns to keep."""
     where: list[str] | None = None
@@ -177,8 +188,8 @@ class EventFile:
             parent=_column(self.parent, self.no_parent, "parent"),
             post=_column(self.post, self.no_post, "post"),
             parent_post=self.parent_post,
-            name=self.name,
-            audience=self.audience,
+            name=_column(self.name, self.no_name, "name"),
+            audience=_column(self.audience, self.no_audience, "audience"),
             keep=self.keep or (),
             where=where,
             time_format=self.time_format,

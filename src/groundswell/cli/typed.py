@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,12 +76,27 @@ def _file_and_column(word: str) -> tuple[str, str | None]:
     return (path, column) if colon and not Path(word).exists() else (word, None)
 
 
+@contextmanager
+def _beyond_the_flags() -> Iterator[None]:
+    """For a file that the flags of the network and the log do not describe."""
+    try:
+        yield
+    except InputError as error:
+        if "(--" not in str(error):
+            raise
+        raise InputError(
+            f"{error} Flags do not reach this file, so mend the file itself: save it as CSV in "
+            "UTF-8, with a header that calls the ids 'node'."
+        ) from None
+
+
 def node_values(word: str | None) -> pl.DataFrame | None:
     """A table of one value per node, from FILE or FILE:COLUMN."""
     if word is None:
         return None
     path, column = _file_and_column(word)
-    return gs.read_node_values(path, value=column)
+    with _beyond_the_flags():
+        return gs.read_node_values(path, value=column)
 
 
 def node_table(word: str | None) -> pl.DataFrame | None:
@@ -91,7 +107,8 @@ def node_table(word: str | None) -> pl.DataFrame | None:
     if word is None:
         return None
     path, columns = _file_and_column(word)
-    people = node_attributes(read_table(path, [], {}))
+    with _beyond_the_flags():
+        people = node_attributes(read_table(path, [], {}))
     if columns is None:
         return people
     for name in listed([columns]):

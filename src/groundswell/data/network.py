@@ -100,7 +100,7 @@ class Network:
         shape: Shape | None = None,
         project: bool = False,
         blank: Collection[object] | None = None,
-        nodes: Frame | Iterable[Id] | None = None,
+        nodes: Frame | Table | Iterable[Id] | None = None,
         node: Column | None = None,
     ) -> Network:
         """Make a network from a frame with one edge a row, or of another shape.

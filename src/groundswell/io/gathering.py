@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from groundswell.data.events import EventLog, links_of
 from groundswell.errors import InputError, listing
-from groundswell.hints import FilePath
+from groundswell.hints import Column, FilePath
 from groundswell.io.edge_lists import as_described, without_counts
 from groundswell.io.file import FileOptions
-from groundswell.io.formats import NETWORKS, TABLES, format_of, open_file, platform_of
+from groundswell.io.formats import NETWORKS, TABLES, format_of, open_file, platform_of, read_table
 from groundswell.io.platforms.posts import Platform, events_of
 from groundswell.io.streams import paths_in
 from groundswell.tables.frames import as_list
@@ -37,6 +37,18 @@ def table_of_edges(path: FilePath, asked: edges.Asked, options: FileOptions) -> 
     if may_have_counts and not table.has_header:
         table = without_counts(table)
     return as_saved_network(table) or as_described(table, asked.shape)
+
+
+def table_of_people(path: FilePath, node: Column | None, options: FileOptions) -> Table:
+    try:
+        return read_table(path, [node], options)
+    except InputError as error:
+        if not any(f"{option}=" in str(error) for option in FileOptions.__annotations__):
+            raise
+        raise InputError(
+            f"{error} The file in nodes= takes such options in nodes_options={{...}}, and has the "
+            "flags --nodes-header, --no-nodes-header and --nodes-sheet to itself."
+        ) from None
 
 
 def table_of_events(

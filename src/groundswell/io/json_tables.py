@@ -1,6 +1,7 @@
 """JSON with one flat object a row: as JSON Lines, or as an array."""
 
 import io
+import json
 import re
 from dataclasses import replace
 from itertools import islice
@@ -13,6 +14,7 @@ from groundswell.io.file import File, Format
 from groundswell.io.json_text import is_json, values_in
 from groundswell.io.parsers import typed_table
 from groundswell.tables.table import Table
+from groundswell.tables.text.decoding import MAX_LINE
 
 _KNOWN = (
     "Groundswell reads JSON with one flat object a row, node-link JSON, and the exports of "
@@ -27,7 +29,7 @@ def _read(file: File) -> Table:
     def parse() -> pl.DataFrame:
         try:
             read = pl.read_json if is_array else pl.read_ndjson
-            return read(text, infer_schema_length=None)
+            return _in_written_order(read(text, infer_schema_length=None), text)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, TypeError, ValueError):
             values_in(file, dict[str, Any])  # which says where the damage is, if there is any
             raise _unknown(file) from None
@@ -42,6 +44,13 @@ def _read(file: File) -> Table:
     table = typed_table(file, "JSON", parse, None if is_array else line_of)
     remark = f" From line {_first_line(file)} on, it is JSON of no known platform. {_KNOWN}"
     return file.with_encoding_noted(replace(table, remark=remark))
+
+
+def _in_written_order(frame: pl.DataFrame, text: bytes) -> pl.DataFrame:
+    """Polars shuffles the keys of an object that has many. The first row has them in order."""
+    opening = text[text.index(b"{") : MAX_LINE].decode(errors="ignore")
+    first, _ = json.JSONDecoder().raw_decode(opening)
+    return frame[list(dict.fromkeys([*first, *frame.columns]))]
 
 
 def _first_line(file: File) -> int:

@@ -9,15 +9,16 @@ import polars as pl
 from groundswell.data.events import EventLog
 from groundswell.data.merging import Combine
 from groundswell.data.network import Network
+from groundswell.errors import InputError
 from groundswell.hints import Column, FilePath, Frame, Id, Moment
 from groundswell.io.file import FileOptions
 from groundswell.io.formats import read_table
-from groundswell.io.gathering import table_of_edges, table_of_events
+from groundswell.io.gathering import table_of_edges, table_of_events, table_of_people
 from groundswell.tables.frames import as_list
 from groundswell.tables.roles.counts import count_series
 from groundswell.tables.roles.edges import Asked
 from groundswell.tables.roles.nodes import node_values
-from groundswell.tables.table import Direction, Shape
+from groundswell.tables.table import Direction, Shape, Table
 
 
 def read_network(
@@ -35,6 +36,7 @@ def read_network(
     blank: Collection[object] | None = None,
     nodes: FilePath | Frame | Iterable[Id] | None = None,
     node: Column | None = None,
+    nodes_options: FileOptions | None = None,
     **options: Unpack[FileOptions],
 ) -> Network:
     """Read a table of edges or a graph file.
@@ -72,6 +74,8 @@ def read_network(
         one called `name` is shown wherever they are.
     node : str or int, optional
         The column of ids in `nodes`.
+    nodes_options : dict, optional
+        `header`, `separator`, `encoding` and `sheet` for the file in `nodes`.
     **options
         `header`, `separator`, `encoding` and `sheet`, for a file that cannot speak for itself.
 
@@ -90,7 +94,13 @@ def read_network(
     table = table_of_edges(
         path, Asked(direction, source, target, weight, layer, keep, shape), options
     )
-    is_path = isinstance(nodes, str | os.PathLike)
+    people: Table | Frame | Iterable[Id] | None
+    if isinstance(nodes, str | os.PathLike):
+        people = table_of_people(nodes, node, nodes_options or {})
+    elif any(value is not None for value in (nodes_options or {}).values()):
+        raise InputError("nodes_options= describes a file in nodes= (--nodes). Give that too.")
+    else:
+        people = nodes
     return Network.from_frame(
         table,
         direction=direction,
@@ -103,7 +113,7 @@ def read_network(
         shape=shape,
         project=project,
         blank=blank,
-        nodes=read_table(nodes, [node], {}) if is_path else nodes,  # type: ignore[arg-type]
+        nodes=people,
         node=node,
     )
 

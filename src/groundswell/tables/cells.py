@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from groundswell.tables.names import BLANKS
 from groundswell.tables.table import Table, first_true
 
 # What a spreadsheet would run. A leading apostrophe makes it text; see `writing.defused`.
@@ -16,6 +17,7 @@ _SCIENTIFIC = r"^\d(\.\d+[eE]\+?|(,\d+)?[eE]\+)\d\d$"
 _POINTS_AS_THOUSANDS = r"^[-+]?(\d{1,3}|[1-9]\d{0,2}(\.\d{3})+)$"
 _DECIMAL_COMMA = r"^[-+]?\d*,\d+([eE][-+]?\d+)?$"
 _COMMA_AS_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+_IN_THOUSANDS = r"^[1-9]\d{0,2}([,.'\s]\d{3})+$"
 SPREADSHEET_ERROR = r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!|ERROR!)"
 _SPREADSHEET_DIGITS = 15  # it writes zeros for any more
 _SURELY_ZEROED_FROM = 6  # long ids; that so many end in zeros by chance is one in a million
@@ -202,6 +204,15 @@ def _with_decimal_points(table: Table, text: pl.Series) -> pl.Series:
         )
         table.refuse(has_comma, text, problem)
     return text.str.replace(",", ".", literal=True)
+
+
+def as_head_counts(cells: pl.Series) -> pl.Series:
+    """Without words for a gap, and without marks of thousands, as people come whole."""
+    if cells.dtype != pl.String:
+        return cells
+    joined = cells.str.replace_all(r"\D", "")
+    text = joined.zip_with(cells.str.contains(_IN_THOUSANDS).fill_null(False), cells)
+    return text.set(text.is_in(BLANKS).fill_null(False), None)
 
 
 def unreadable(cells: pl.Series, numbers: pl.Series) -> pl.Series:

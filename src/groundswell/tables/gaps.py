@@ -59,13 +59,18 @@ def is_among(cells: pl.Series, texts: Collection[str]) -> pl.Series:
     return cells.cast(pl.String).is_in([*texts, *as_floats]).fill_null(False)
 
 
+def is_gap(cells: pl.Series, words: Collection[str]) -> pl.Series:
+    """An empty word stands for the empty cells."""
+    return is_among(cells, words) | (cells.is_null() & ("" in words))
+
+
 def blanked(table: Table, columns: Iterable[str], words: Collection[str]) -> Table:
     """With nulls in place of `words`."""
     for column in columns if words else ():
         cells = table.frame[column]
-        is_gap = is_among(cells, words)
-        if is_gap.any():
-            table = table.with_columns(pl.when(~is_gap).then(cells).alias(column))
+        is_word = is_among(cells, words)
+        if is_word.any():
+            table = table.with_columns(pl.when(~is_word).then(cells).alias(column))
     return table
 
 

@@ -74,6 +74,7 @@ MAYBE_ITEM = POST | _with_ids(
     *("hashtag", "hashtags", "tag", "tags", "topic", "meme", "url", "link", "story", "article"),
     *("thread", "conversation", "root", "rumor", "rumour", "claim", "campaign", "video", "movie"),
     *("product", "innovation", "app", "disease", "outbreak", "strain", "object"),
+    *("news", "petition", "paper", "song", "game", "book", "technology", "pathogen"),
 )
 _RELATIONS = ("parent", "in_reply_to", "reply_to", "retweeted", "reposted", "retweet_of")
 PARENT_PERSON = _of_people(*_RELATIONS) | _with_ids(
@@ -81,8 +82,13 @@ PARENT_PERSON = _of_people(*_RELATIONS) | _with_ids(
 )
 PARENT_POST = _of_posts(*_RELATIONS)
 PARENT = _with_ids("parent") | PARENT_PERSON
-MAYBE_PARENT = _of_people("source", "original", "retweet", "quoted") | _with_ids(
+_MAYBE_PARENT = _of_people("source", "original", "retweet", "quoted") | _with_ids(
     *_RELATIONS, "source", "via", "referrer", "inviter", "retweet_from", "exposed_by", "index_case"
+)
+# Such as `retweet_id`, `shared_from` and `in_response_to_tweet_id`, but not `retweet_count`
+_CAME_FROM = re.compile(
+    r"(^|_)(rt|retweet|repost|reblog|share|reshare|repl|respon|quote|forward|infect|origin|refer"
+    r"|source|parent|recruit|heard)\w*(id|id_str|_from|_by|_to|_of|user|author)$"
 )
 HASHTAGS = frozenset({"hashtags", "tags"})
 
@@ -111,6 +117,11 @@ def is_time(name: str) -> bool:
         return True
     words = set(name.split("_")) - _NOT_TIME
     return "zone" not in words and any(map(_TIME.search, words))
+
+
+def may_be_parent(column: str) -> bool:
+    name = simplified(column)
+    return name in _MAYBE_PARENT or bool(_CAME_FROM.search(name))
 
 
 def is_known(name: str) -> bool:

@@ -169,11 +169,7 @@ def _reshaped(table: Table, asked: Asked) -> Table | None:
 def _without_gaps(table: Table, ends: Ends, words: list[str]) -> tuple[Table, list[pl.DataFrame]]:
     """The rows that have both ends, and the people who stand at the other end of a gap."""
     columns = (ends.first, ends.second)
-    is_gap = [gaps.is_among(table.frame[end], words) for end in columns]
-    if "" in words:
-        is_gap = [
-            gap | table.frame[end].is_null() for gap, end in zip(is_gap, columns, strict=True)
-        ]
+    is_gap = [gaps.is_gap(table.frame[end], words) for end in columns]
     is_broken = is_gap[0] | is_gap[1]
     if not is_broken.any():
         return table, []
@@ -200,7 +196,7 @@ def _listed_people(
     table: Table, asked: Asked, first: pl.Series, second: pl.Series
 ) -> tuple[pl.DataFrame, Table]:
     """The table in `nodes`, with its ids spelled as the edges have them."""
-    people = node_attributes(asked.nodes, asked.node)
+    people = node_attributes(asked.nodes, asked.node, asked.blank)
     if not is_table(asked.nodes) or people["node"].dtype != pl.String:
         return people, table
     spellings = respelled(people["node"], pl.concat(alike(first.unique(), second.unique())))

@@ -9,7 +9,7 @@ from groundswell.errors import InputError, listing
 from groundswell.hints import Column
 from groundswell.tables import names
 from groundswell.tables.calendars import UNIX_SECONDS, with_joined_dates
-from groundswell.tables.cells import try_numbers
+from groundswell.tables.cells import as_head_counts, try_numbers
 from groundswell.tables.names import simplified
 from groundswell.tables.table import Table
 from groundswell.tables.text.header import is_date
@@ -201,7 +201,7 @@ def _audience(table: Table, found: Found) -> str | None:
     columns = table.named(names.AUDIENCE, found.values())
     if len(columns) != 1 or table.frame[columns[0]].dtype.is_nested():
         return None
-    cells = table.frame[columns[0]]
+    cells = as_head_counts(table.frame[columns[0]])
     counts = cells.cast(pl.Float64, strict=False)
     are_counts = counts.count() == cells.count() and (counts.is_finite() & (counts >= 0)).all()
     return columns[0] if are_counts and table.frame.width > 2 else None
@@ -254,7 +254,7 @@ def ask_about_unused(table: Table, columns: Mapping[str, str], aside: Collection
                 raise _could_be(table, column, "item", "separate contagions")
     if not {"parent", "parent_post"} & {*columns, *table.stated.roles}:
         known = [columns[role] for role in ("node", "post", "name") if role in columns]
-        for column in table.named(names.MAYBE_PARENT, taken):
+        for column in filter(names.may_be_parent, table.others(taken)):
             if any(_points_at(table, column, ids) for ids in known):
                 raise _could_be(table, column, "parent", "say whom each event came from")
 

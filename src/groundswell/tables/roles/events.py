@@ -9,7 +9,7 @@ import polars as pl
 from groundswell.errors import InputError, listing
 from groundswell.hints import Column
 from groundswell.tables import gaps, lists, names
-from groundswell.tables.cells import ids_of, numbers_of, require_plain
+from groundswell.tables.cells import as_head_counts, ids_of, numbers_of, require_plain
 from groundswell.tables.dates import DATES, read_dates
 from groundswell.tables.frames import as_list
 from groundswell.tables.placeholders import strays_in
@@ -144,8 +144,7 @@ def _without_nobodies(table: Table, column: str, blank: gaps.Blank) -> Table:
     words = [word for word in gaps.words_of(blank) if not word.isdecimal()]
     if not words:
         return table
-    cells = table.frame[column]
-    is_nobody = gaps.is_among(cells, words) | (cells.is_null() & ("" in words))
+    is_nobody = gaps.is_gap(table.frame[column], words)
     if not is_nobody.any():
         return table
     note = f"{is_nobody.sum():,} of the rows left out for having no person"
@@ -234,9 +233,9 @@ def _details(table: Table, columns: Mapping[str, str], blank: gaps.Blank) -> Col
         require_plain(table, table.frame[columns[role]], "name")
         details[role] = table.frame[columns[role]].cast(pl.String)
     if "audience" in columns:
-        words = [*names.BLANKS, *(word for word in gaps.words_of(blank) if word != "0")]
-        is_text = table.frame[columns["audience"]].dtype == pl.String
-        given = gaps.blanked(table, [columns["audience"]], words if is_text or blank else ())
+        words = [word for word in gaps.words_of(blank) if word != "0"]
+        given = table.with_columns(as_head_counts(table.frame[columns["audience"]]))
+        given = gaps.blanked(given, [columns["audience"]], words)
         counts = numbers_of(given, columns["audience"])
         table.refuse(counts < 0, counts, "{} cannot be a number of followers. Correct the cell.")
         details["audience"] = counts

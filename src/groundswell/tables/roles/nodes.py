@@ -6,7 +6,7 @@ import polars as pl
 
 from groundswell.errors import InputError
 from groundswell.hints import Column
-from groundswell.tables import names
+from groundswell.tables import gaps, names
 from groundswell.tables.cells import ids_of
 from groundswell.tables.frames import as_series, as_table, is_frame, is_several
 from groundswell.tables.roles.kept import kept_columns
@@ -62,7 +62,9 @@ def is_table(nodes: Any) -> bool:
     return isinstance(nodes, Table) or is_frame(nodes)
 
 
-def node_attributes(nodes: Any, node: Column | None = None) -> pl.DataFrame:
+def node_attributes(
+    nodes: Any, node: Column | None = None, blank: gaps.Blank = None
+) -> pl.DataFrame:
     """The column `node` and any attributes, from a table of people or a list of their ids."""
     if not is_table(nodes):
         return as_ids(nodes, "nodes").to_frame("node")
@@ -70,7 +72,9 @@ def node_attributes(nodes: Any, node: Column | None = None) -> pl.DataFrame:
     if not table.is_text:
         table = table.stating(is_literal=always)
     column = _node_column(table, node, [], "node= (--node-column)")
-    ids = ids_of(table, column).alias("node")
+    if gaps.words_of(blank):
+        table = table.where(~gaps.is_gap(table.frame[column], gaps.words_of(blank)))
+    ids = ids_of(gaps.as_settled(table, blank), column).alias("node")
     attributes = kept_columns(table, table.others([column]), [column], reserved=["node"])
     frame = pl.DataFrame([ids, *attributes])
     is_new_row = frame.select(pl.struct(pl.all()).is_first_distinct()).to_series()
