@@ -284,10 +284,10 @@ def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
     keys = [name for name in ("item", "time", "node", "parent") if name in frame.columns]
     rest = [name for name in frame.columns if name not in ROLES]
     if not rest:
-        return frame.sort(keys, nulls_last=True)
+        return frame.sort(_with_nulls_last(frame, keys))
     # Sorting by many columns of text is slow, and few rows need it.
     keys = keys[: keys.index("node") + 1]
-    order = frame.select(pl.arg_sort_by(keys, nulls_last=True)).to_series()
+    order = frame.select(pl.arg_sort_by(_with_nulls_last(frame, keys))).to_series()
     group = frame.select(pl.struct(pl.col(keys).gather(order)).rle_id()).to_series()
     is_tied = (group == group.shift(1)) | (group == group.shift(-1))
     if is_tied.any():
@@ -296,6 +296,16 @@ def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
         among_tied = frame[tied].select(pl.arg_sort_by(others, nulls_last=True)).to_series()
         order = order.scatter(is_tied.arg_true(), tied.gather(among_tied))
     return frame[order]
+
+
+def _with_nulls_last(frame: pl.DataFrame, columns: Iterable[str]) -> list[pl.Expr]:
+    """Keys to sort by. Polars' own `nulls_last` takes several times as long when a key is text."""
+    keys = []
+    for column in columns:
+        if frame[column].has_nulls():
+            keys.append(pl.col(column).is_null())
+        keys.append(pl.col(column))
+    return keys
 
 
 def _links_against_clock(timed: pl.DataFrame) -> int:

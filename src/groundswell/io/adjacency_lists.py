@@ -1,6 +1,7 @@
 """Text with a line for each node: its id, and then those of its neighbours."""
 
 import re
+from itertools import filterfalse, islice
 
 import polars as pl
 
@@ -13,21 +14,30 @@ from groundswell.tables.text.lines import SAMPLE_LINES
 from groundswell.tables.text.separators import SPELLED_OUT
 
 _COMMENT = r"^[#%]([#%\s/-]|$|.*\.py\b)"  # NetworkX begins with the command that wrote the file
-_COLON = r"^([^\s:,;]+):(\s|$)"  # it may follow the first id
+_COLON = r"^([^\s:,;]+):([ \t]|$)"  # it may follow the first id
 _SURELY_UNEVEN = 3  # different lengths of line
 
 
-def _lines(file: File) -> list[str]:
+def _lines(file: File, count: int) -> list[str]:
     """The first ones, as far as they are ASCII."""
     lines = file.opening.splitlines()[: -1 if len(file.head) >= OPENING else None]
-    return [line for line in map(str.strip, lines) if line and not re.match(_COMMENT, line)]
+    filled = filter(None, map(str.strip, lines))
+    return list(islice(filterfalse(re.compile(_COMMENT).match, filled), count))
 
 
 def _separator(file: File) -> str:
     given = file.options.get("separator")
     if given:
         return SPELLED_OUT.get(given, given)
-    return next((mark for mark in "\t;," if mark in "".join(_lines(file)[:SAMPLE_LINES])), " ")
+    sample = "".join(_lines(file, SAMPLE_LINES))
+    return next((mark for mark in "\t;," if mark in sample), " ")
+
+
+def _rows(file: File, count: int) -> list[list[str]]:
+    separator = _separator(file)
+    text = re.sub(f"(?m){_COLON}", rf"\1{separator}", "\n".join(_lines(file, count)))
+    rows = (list(filter(None, map(str.strip, line.split(separator)))) for line in text.split("\n"))
+    return list(filter(None, rows))
 
 
 def _recognises(file: File) -> bool:
@@ -35,11 +45,10 @@ def _recognises(file: File) -> bool:
         return False
     if re.search(r'["\[{`\x01-\x08]', file.opening):  # quotes and lists make it a table
         return False
-    separator = _separator(file)
-    lines = [re.sub(_COLON, rf"\1{separator}", line) for line in _lines(file)[: 10 * SAMPLE_LINES]]
-    rows = [[cell.strip() for cell in line.split(separator) if cell.strip()] for line in lines]
-    rows = [row for row in rows if row]
-    if not rows or any(is_known(simplified(cell)) for cell in rows[0]):
+    if any(is_known(simplified(cell)) for row in _rows(file, 1) for cell in row):
+        return False
+    rows = _rows(file, 10 * SAMPLE_LINES)
+    if not rows:
         return False
     later = {cell for row in rows[1:] for cell in row}
     has_header = not later & set(rows[0]) and not all(map(is_number, rows[0]))
@@ -51,10 +60,12 @@ def _recognises(file: File) -> bool:
 def _is_clearly_a_list(rows: list[list[str]]) -> bool:
     """A table of edges has lines of one length, or of two if some weights are missing."""
     heads = {row[0] for row in rows}
-    others = {cell for row in rows for cell in row[1:]}
     lengths = {len(row) for row in rows}
+    if len(heads) < len(rows) or len(lengths) < 2:
+        return False
+    others = {cell for row in rows for cell in row[1:]}
     has_fractions = any(is_number(cell) and not cell.isdecimal() for cell in others)
-    if len(heads) < len(rows) or len(lengths) < 2 or has_fractions or not others & heads:
+    if has_fractions or not others & heads:
         return False
     if len({len(row) for row in rows[2:]}) >= _SURELY_UNEVEN:  # the first two may be counts
         return True

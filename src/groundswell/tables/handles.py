@@ -8,10 +8,15 @@ def respelled(ids: pl.Series, known: pl.Series) -> pl.DataFrame:
 
     An id is left out if matching it would merge two people of either side.
     """
-    if ids.dtype != pl.String:
+    if ids.dtype != pl.String or not (_has_variants(ids) or _has_variants(known)):
         return pl.DataFrame(schema={"old": pl.String, "new": pl.String})
     pairs = _unmistakable(ids, "old").join(_unmistakable(known, "new"), on="handle")
     return pairs.filter(pl.col("old") != pl.col("new")).drop("handle")
+
+
+def _has_variants(ids: pl.Series) -> bool:
+    """Whether any id has a capital or a leading @."""
+    return ids.dtype == pl.String and bool(ids.str.contains(r"^@|[\p{Lu}\p{Lt}]").any())
 
 
 def _unmistakable(ids: pl.Series, name: str) -> pl.DataFrame:

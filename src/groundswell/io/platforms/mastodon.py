@@ -12,11 +12,11 @@ from groundswell.io.platforms.posts import (
     Columns,
     Platform,
     dates,
+    joined_tags,
     json_with,
     kind_and_parent,
     require_all,
     streaming,
-    tags,
 )
 from groundswell.tables.table import Table
 
@@ -103,9 +103,7 @@ def _gather(records: list[_Record]) -> Columns:
         "reply_to": [status.in_reply_to_account_id for status in statuses],
         "parent_name": [_addressee(each) if each.in_reply_to_id else None for each in statuses],
         "quote": [status.quote and _quoted_id(status.quote) for status in statuses],
-        "hashtags": [
-            tags([tag.name for tag in each.tags]) if each.tags else None for each in statuses
-        ],
+        "hashtags": joined_tags([status.tags for status in statuses], "name"),
         "is_embedded": [False] * len(own) + [True] * (len(statuses) - len(own)),
     }
 

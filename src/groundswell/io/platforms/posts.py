@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -30,7 +31,7 @@ _TYPES: dict[str, Any] = {  # all other fields are text
 }
 _ROLES = ("node", "time", "parent", *DETAILS)
 _KEPT = ("kind", "thread", "hashtags")
-_ROWS_A_FRAME = 2**13
+_ROWS_A_FRAME = 2**11  # so few that their text is still in the processor's cache
 _COPIES = 1.5  # of the rows, that tidying and sorting them take in addition
 
 
@@ -94,6 +95,12 @@ def require_all(is_sound: Iterable[object], what: str) -> None:
 
 def tags(words: Iterable[str]) -> str | None:
     return " ".join(words) or None
+
+
+def joined_tags(of_each_post: list[Any], field: str) -> list[str | None]:
+    """As `tags` for many posts, whose tags are records with the word in `field`."""
+    word = attrgetter(field)
+    return [" ".join(map(word, records)) if records else None for records in of_each_post]
 
 
 def kind_and_parent(rows: pl.DataFrame) -> pl.DataFrame:

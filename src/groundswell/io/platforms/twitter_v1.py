@@ -11,11 +11,11 @@ from groundswell.io.platforms.posts import (
     Columns,
     Platform,
     dates,
+    joined_tags,
     json_with,
     kind_and_parent,
     require_all,
     streaming,
-    tags,
 )
 from groundswell.tables.table import Table
 
@@ -85,11 +85,6 @@ def _exact(number: float | str | None) -> int | str | None:
     return number
 
 
-def _hashtags(tweet: _Tweet) -> str | None:
-    entities = (tweet.extended_tweet or tweet).entities
-    return tags([tag.text for tag in entities.hashtags]) if entities and entities.hashtags else None
-
-
 def _gather(records: list[_Record]) -> Columns:
     own: list[Any] = [record for record in records if record.user]
     for other in (record for record in records if not record.user):
@@ -103,6 +98,7 @@ def _gather(records: list[_Record]) -> Columns:
     )
     reposted = [tweet.retweeted_status for tweet in tweets]
     quoted = [tweet.quoted_status for tweet in tweets]
+    entities = [(tweet.extended_tweet or tweet).entities for tweet in tweets]
     columns = {
         "post": [tweet.id_str or _exact(tweet.id) for tweet in tweets],
         "node": [tweet.user.id_str or _exact(tweet.user.id) for tweet in tweets],
@@ -111,17 +107,21 @@ def _gather(records: list[_Record]) -> Columns:
         "audience": [tweet.user.followers_count for tweet in tweets],
         "repost": [each and (each.id_str or _exact(each.id)) for each in reposted],
         "reply": [
-            each.in_reply_to_status_id_str or _exact(each.in_reply_to_status_id) for each in tweets
+            each.in_reply_to_status_id_str
+            or ((number := each.in_reply_to_status_id) and _exact(number))
+            for each in tweets
         ],
         "reply_to": [
-            each.in_reply_to_user_id_str or _exact(each.in_reply_to_user_id) for each in tweets
+            each.in_reply_to_user_id_str
+            or ((number := each.in_reply_to_user_id) and _exact(number))
+            for each in tweets
         ],
         "parent_name": [tweet.in_reply_to_screen_name for tweet in tweets],
         "quote": [
             (each and (each.id_str or _exact(each.id))) or tweet.quoted_status_id_str
             for tweet, each in zip(tweets, quoted, strict=True)
         ],
-        "hashtags": list(map(_hashtags, tweets)),
+        "hashtags": joined_tags([each and each.hashtags for each in entities], "text"),
         "is_embedded": [False] * len(own) + [True] * (len(tweets) - len(own)),
     }
     require_all([None not in columns["post"], None not in columns["node"]], "a tweet with ids")

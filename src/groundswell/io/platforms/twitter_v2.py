@@ -11,11 +11,11 @@ from groundswell.io.platforms.posts import (
     Columns,
     Platform,
     dates,
+    joined_tags,
     json_with,
     kind_and_parent,
     require_all,
     streaming,
-    tags,
 )
 from groundswell.tables.table import Table
 
@@ -104,10 +104,9 @@ def _gather(records: list[_Record]) -> Columns:
         "reply_to": [tweet.in_reply_to_user_id for tweet in tweets],
         "parent_name": [user and user.username for user in addressed],
         "thread": [tweet.conversation_id for tweet in tweets],
-        "hashtags": [
-            tweet.entities and tags([each.tag for each in tweet.entities.hashtags])
-            for tweet in tweets
-        ],
+        "hashtags": joined_tags(
+            [each.entities and each.entities.hashtags for each in tweets], "tag"
+        ),
         "is_embedded": [False] * len(own) + [True] * (len(tweets) - len(own)),
     }
 
