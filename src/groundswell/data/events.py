@@ -295,7 +295,7 @@ def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
         others = [*keys, *frame.drop(keys).columns]
         among_tied = frame[tied].select(pl.arg_sort_by(others, nulls_last=True)).to_series()
         order = order.scatter(is_tied.arg_true(), tied.gather(among_tied))
-    return frame[order]
+    return frame if order.is_sorted() else frame[order]
 
 
 def _with_nulls_last(frame: pl.DataFrame, columns: Iterable[str]) -> list[pl.Expr]:

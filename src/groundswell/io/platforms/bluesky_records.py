@@ -63,6 +63,6 @@ def record_fields(records: list[Any]) -> Columns:
 
 def with_parents(rows: pl.DataFrame) -> pl.DataFrame:
     """A post's address, `at://account/collection/key`, names its author."""
-    account = pl.col("parent_post").str.strip_prefix("at://")
+    account = pl.col("parent_post").str.slice(len("at://"))
     author = account.str.slice(0, account.str.find("/", literal=True))
     return kind_and_parent(rows).with_columns(parent=author)

@@ -61,7 +61,9 @@ def _shaped(fields: Table) -> pl.DataFrame:
     rows = fields.frame.with_columns(time=pl.col("microseconds").cast(DATES))
     handles = rows.select("node", "time", "name").filter(pl.col("name") != "handle.invalid")
     handles = handles.sort("time", "name", descending=True)
-    rows = with_parents(rows.drop_nulls("post"))
+    rows = with_parents(rows.drop("name", "microseconds").drop_nulls("post"))
+    if handles.is_empty():
+        return rows
     return rows.with_columns(
         name=handles["name"].gather(rows_of(rows["node"], handles["node"])),
         parent_name=handles["name"].gather(rows_of(rows["parent"], handles["node"])),

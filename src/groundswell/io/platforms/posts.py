@@ -85,7 +85,11 @@ def joined(frames: Iterable[pl.DataFrame], file: File) -> Table:
         held.append(frame)
         size += frame.estimated_size()
         require_memory(_COPIES * size, f"Reading on in {file.name}")
-    return Table(pl.concat(held, rechunk=True), file.name)
+    columns = pl.concat(held, rechunk=False).get_columns()
+    held.clear()
+    for index in range(len(columns)):  # one by one, so that only one is ever held twice
+        columns[index] = columns[index].rechunk()
+    return Table(pl.DataFrame(columns), file.name)
 
 
 def require_all(is_sound: Iterable[object], what: str) -> None:
@@ -112,12 +116,11 @@ def kind_and_parent(rows: pl.DataFrame) -> pl.DataFrame:
     kind = pl.coalesce(
         *(pl.when(pl.col(each).is_not_null()).then(pl.lit(each)) for each in kinds), pl.lit("post")
     )
-    authors = [
-        pl.when(kind == each).then(f"{each}_to") for each in kinds if f"{each}_to" in rows.columns
-    ]
+    rows = rows.with_columns(kind=kind, parent_post=pl.coalesce(kinds)).drop(kinds)
+    named = [each for each in kinds if f"{each}_to" in rows.columns]
+    authors = [pl.when(kind=each).then(f"{each}_to") for each in named]
     parent = pl.coalesce(*authors, pl.lit(None, pl.String))
-    shaped = rows.with_columns(kind=kind, parent_post=pl.coalesce(kinds), parent=parent)
-    return shaped.drop(*kinds, *(f"{each}_to" for each in kinds), strict=False)
+    return rows.with_columns(parent=parent).drop(f"{each}_to" for each in named)
 
 
 def dates(table: Table, column: str, pattern: str = ISO_TIME) -> pl.Series:
