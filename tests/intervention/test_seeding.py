@@ -1,3 +1,6 @@
+import tracemalloc
+
+import networkx as nx
 import pytest
 
 import groundswell as gs
@@ -107,3 +110,22 @@ def test_other_models_are_no_worse_than_the_baselines(model, until):
 def test_refusals(choose, options, cause):
     with pytest.raises(gs.InputError, match=cause):
         choose(network("ab bc"), **({"model": gs.LinearThreshold()} | options))
+
+
+def test_near_ties_stay_within_memory():
+    net = gs.Network.from_networkx(nx.convert_node_labels_to_integers(nx.grid_2d_graph(100, 100)))
+    model = gs.IndependentCascade(0.05)
+    gs.choose_seeds(gs.path_network(9), model, k=1, rng=1)  # compiling takes memory too
+    tracemalloc.start()
+    try:
+        plan = gs.choose_seeds(net, model, k=5, rng=1, threads=1)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 450e6
+    far_apart = [2020, 2080, 5050, 8020, 8080]
+    ours, best = (
+        gs.ensemble(net, model, seeds=seeds, runs=100_000, rng=1).mean
+        for seeds in (plan.nodes, far_apart)
+    )
+    assert ours > 0.99 * best

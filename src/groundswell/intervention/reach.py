@@ -28,6 +28,9 @@ _HUGE_SET = 500  # nodes on average, from which it pays to fix some seeds first
 _SENTINEL_SHARE = 0.1  # of the sets, that such a seed must cover
 _BYTES_PER_ENTRY = 16  # members, their copy while the sample grows, and the index
 _BYTES_PER_PLACE = 5  # in the room for one group
+# Among near ties the samples would grow without end, to settle a choice that hardly matters.
+_BYTES_PER_NODE = 10_000
+_BYTES_FOR_ANY_NETWORK = 400_000_000
 
 
 class _Sentinels(NamedTuple):
@@ -55,7 +58,7 @@ def select(
     require_memory(_BYTES_PER_PLACE * GROUP * net.n_nodes, "Sampling on this network")
     sources = prepared(net, ("sources", model), lambda: sources_of(net, model))
     sampler = Sampler(sources, setup.rounds)
-    most_entries = (max_memory or free_memory() / 2) / _BYTES_PER_ENTRY
+    most_entries = (max_memory or _usual_memory(net.n_nodes)) / _BYTES_PER_ENTRY
     committed = setup.starters.node
 
     pilot = Sample(sampler, committed, key_for(rng, "pilot"), workers)
@@ -93,6 +96,11 @@ def select(
     shares = np.append(sentinels.shares, gains / total)
     method = words.by_sampling(2 * total, was_cut_short=not is_done)
     return Choice(np.append(sentinels.nodes, chosen), method, shares * net.n_nodes, ratio)
+
+
+def _usual_memory(n_nodes: int) -> float:
+    """The number of sets that a choice needs grows with the number of nodes."""
+    return min(max(_BYTES_FOR_ANY_NETWORK, _BYTES_PER_NODE * n_nodes), free_memory() / 2)
 
 
 def _sentinels(pilot: Sample, check: Sample, candidates: Ints, k: int) -> _Sentinels:

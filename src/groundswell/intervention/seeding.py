@@ -50,7 +50,8 @@ def choose_seeds(
     initial, until : optional
         As in `simulate`.
     max_memory : float, optional
-        The bytes that sampling may use. By default, half of what is free.
+        The bytes that sampling may use. By default 400 MB or 10 kB a node, whichever is more, and
+        at most half of what is free.
     rng, threads, executor : optional
         As in `ensemble`.
 
