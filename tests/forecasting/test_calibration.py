@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks import forecast_calibration as study
 from benchmarks import forecast_worlds
-from groundswell.intervention import search
 from tests.support import real
 
 
@@ -44,8 +43,7 @@ def test_worlds_that_break_the_model_are_covered():
     assert np.mean([forecast_worlds.coverage(case) for case in cases]) >= 0.8
 
 
-def test_the_gains_of_the_advice_hold(monkeypatch):
-    monkeypatch.setattr(search, "_SECONDS_A_STEP", 0.02)  # any choice has a gain to measure
+def test_the_gains_of_the_advice_hold(hasty_plans):
     names = ("count2", "delayed_ic", "half_immune")
     cases = [case for name in names for case in forecast_worlds.cases(name, 1)]
     held = [gain["held"] for case in cases for gain in forecast_worlds.gains_of(case)]

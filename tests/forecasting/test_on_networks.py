@@ -3,12 +3,12 @@
 import re
 
 import numpy as np
+import polars as pl
 import pytest
 
 import groundswell as gs
 from benchmarks.calibration import planted_log
 from groundswell.forecasting.network_runs import Runs, Slowing
-from groundswell.intervention import search
 from groundswell.reporting.future_sections import what_to_do
 from groundswell.reporting.study import Compute, Study
 from tests.support import log_of_times
@@ -75,21 +75,41 @@ def test_slowed_runs_follow_the_exact_laws():
     assert runs.slowed(Slowing(0, 1.5))[0] == pytest.approx(waning, rel=0.01)
 
 
-def test_the_advice_shares_the_forecast_s_baseline_and_holds_the_planted_gain(monkeypatch):
-    monkeypatch.setattr(search, "_SECONDS_A_STEP", 0.02)  # any choice has a gain to measure
-    net = gs.erdos_renyi(1500, mean_degree=6, rng=1)
-    planted = gs.Adoption("simple", 0.07, background=0.01)
-    log = gs.simulate(net, planted, until=10, rng=1).events
+PLANTED = gs.Adoption("simple", 0.07, background=0.01)
+
+
+def advice(net, log):
+    """The study, its section, and the seeds' gain with its interval as the finding states them."""
     unknown = dict.fromkeys(("window", "groups", "covariates", "entry"))
     study = Study(net, log, **unknown, compute=Compute(rng=1, threads=1, executor=None))
     section = what_to_do(study)
-    assert f"the forecast is about {study.forecast.frame['median'][-1]:,}" in section.text[0]
-
     stated = re.search(r"add (\d+) adopters \(95% interval (\d+) to (\d+)\)", section.findings[0])
-    gain, low, high = map(int, stated.groups())
-    seeds = section.tables["seeds"]
-    assert seeds["total_gain"][-1] == pytest.approx(gain, abs=0.5)
-    future = {"initial": log, "until": 2, "runs": 2000, "rng": 2}
-    seeded = gs.ensemble(net, planted, seeds=seeds["node"], **future)
-    truth = seeded.sizes.mean() - gs.ensemble(net, planted, **future).sizes.mean()
-    assert truth / 3 < low < truth < high < 3 * truth
+    return study, section, gs.Estimate(*map(int, stated.groups()))
+
+
+def planted_gain(net, section, **start):
+    def mean(seeds):
+        return gs.ensemble(net, PLANTED, seeds=seeds, until=2, runs=2000, rng=2, **start).mean
+
+    return float(mean(section.tables["seeds"]["node"])) - float(mean([]))
+
+
+def test_the_advice_shares_the_forecast_s_baseline_and_holds_the_planted_gain(hasty_plans):
+    net = gs.erdos_renyi(1500, mean_degree=6, rng=1)
+    log = gs.simulate(net, PLANTED, until=10, rng=1).events
+    study, section, gain = advice(net, log)
+    assert f"the forecast is about {study.forecast.frame['median'][-1]:,}" in section.text[0]
+    assert section.tables["seeds"]["total_gain"][-1] == pytest.approx(gain.value, abs=0.5)
+    truth = planted_gain(net, section, initial=log)
+    assert truth / 3 < gain.low < truth < gain.high < 3 * truth
+
+
+def test_with_several_items_the_advice_is_for_a_new_one(hasty_plans):
+    net = gs.erdos_renyi(600, mean_degree=6, rng=1)
+    runs = [gs.simulate(net, PLANTED, until=10, rng=item).events.frame for item in range(3)]
+    frame = pl.concat(run.with_columns(item=item) for item, run in enumerate(runs))
+    log = gs.EventLog.from_frame(frame.select("node", "time", "item"), start=0, end=10)
+    _, section, gain = advice(net, log)
+    assert "for a new item" in section.findings[0]
+    truth = planted_gain(net, section)
+    assert truth / 3 < gain.low < truth < gain.high < 3 * truth
