@@ -36,6 +36,7 @@ bench: .venv/bench
 calibrate: .venv/core
 	$(BIN)/python -m benchmarks.calibration
 	$(BIN)/python -m benchmarks.explain_calibration
+	$(BIN)/python -m benchmarks.forecast_calibration
 	$(BIN)/python -m benchmarks.curve_calibration
 
 .venv/core: pyproject.toml constraints.txt
