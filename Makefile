@@ -38,6 +38,7 @@ calibrate: .venv/core
 	$(BIN)/python -m benchmarks.explain_calibration
 	$(BIN)/python -m benchmarks.forecast_calibration
 	$(BIN)/python -m benchmarks.curve_calibration
+	$(BIN)/python -m benchmarks.story_calibration
 
 .venv/core: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -4,26 +4,19 @@ It needs `worlds.py` and the data of the shared folder. Name some parts to run o
 """
 
 import argparse
-import sys
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 
 import groundswell as gs
 from benchmarks import planted_spread as planted
-from benchmarks.harness import DATA, heading, row
+from benchmarks.harness import DATA, heading, row, shared
 from benchmarks.kernel_cache import use_fresh_kernel_cache
 from groundswell.inference.curves.null import against_steady
 
 FIRST_SEED = 5000  # the methods were worked out on lower ones
 # The worlds in which everyone adopts at one steady rate, so that any other shape is a false claim
 STEADY_WORLDS = ("independent", "late_links")
-
-
-def worlds():
-    sys.path.append(str(DATA.parent))
-    return import_module("worlds")
 
 
 def seeds(count):
@@ -51,7 +44,7 @@ def _scattered(random, counts):
 
 
 def r0(count):
-    sir = worlds().outbreak
+    sir = shared("worlds").outbreak
     seir = partial(planted.epidemic, sigma=0.4, days=100)
     cases = {
         f"SIR, {kind}, population {'given' if population else 'fitted'}": (
@@ -83,7 +76,7 @@ def r0(count):
 
 
 def shapes(count):
-    module = worlds()
+    module = shared("worlds")
     heading(
         f"The report's section on curves, in {count} logs of each world without influence",
         *("World", "The true rate is steady", "Said to beat a steady rate"),
@@ -165,7 +158,9 @@ def theory(count):
 
 def superstar(count):
     def true_graph(random, direction="follows", **options):
-        return gs.Network.from_edges(*worlds().retweets(random, **options).T, direction=direction)
+        return gs.Network.from_edges(
+            *shared("worlds").retweets(random, **options).T, direction=direction
+        )
 
     cases = {
         f"The model, n = {n:,}, p = {p}, {repeats} repeats": partial(

@@ -4,9 +4,7 @@ It needs the folder `shared` beside the repository, with the data sets and `worl
 """
 
 import argparse
-import importlib
 import os
-import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -16,7 +14,7 @@ import numpy as np
 import polars as pl
 
 import groundswell as gs
-from benchmarks.harness import DATA, heading, row
+from benchmarks.harness import DATA, heading, row, shared
 from benchmarks.kernel_cache import use_fresh_kernel_cache
 from groundswell.inference.reproduction import Reproduction
 from groundswell.reporting.study import Compute, Study
@@ -33,17 +31,11 @@ NEAREST = {  # for worlds whose mechanism is not on our list
 FINDINGS = ("Thresholds", "Bursts", "Exposure", "Cores")
 
 
-def worlds():
-    if str(DATA.parent) not in sys.path:
-        sys.path.append(str(DATA.parent))
-    return importlib.import_module("worlds")
-
-
 def study_of(name, index):
     """The case, and the report's view of it. The graphs take turns."""
-    graphs = worlds().GRAPHS
-    case = worlds().make(name.removesuffix(UNAIDED), graphs[index % len(graphs)], index)
-    net, log = worlds().as_groundswell(case)
+    graphs = shared("worlds").GRAPHS
+    case = shared("worlds").make(name.removesuffix(UNAIDED), graphs[index % len(graphs)], index)
+    net, log = shared("worlds").as_groundswell(case)
     entry = None
     covariates = None
     if name in ("growing", "joiners"):
@@ -130,12 +122,12 @@ def run_worlds(pool, trial, names, indices):
 def report_nulls(pool, indices):
     heading(f"No influence, {len(indices)} logs each", "World", "Peer verdict", "Ratio holds")
     frames = {}
-    names = [*worlds().NULL, *(name + UNAIDED for name in AIDED)]
+    names = [*shared("worlds").NULL, *(name + UNAIDED for name in AIDED)]
     for name, frame in run_worlds(pool, without_influence, names, indices):
         row(name, share(frame, "peers"), share(frame, "ratio"))
         frames[name] = frame
-    every = pl.concat([frames[name] for name in worlds().NULL], how="diagonal")
-    judged = [frames[name] for name in worlds().NULL if name != "outings"]
+    every = pl.concat([frames[name] for name in shared("worlds").NULL], how="diagonal")
+    judged = [frames[name] for name in shared("worlds").NULL if name != "outings"]
     judged = pl.concat(judged, how="diagonal")
     row("all but outings and the unaided", f"{judged['peers'].mean():.1%}", "")
 
@@ -153,7 +145,7 @@ def report_influence(pool, indices):
         row(name, *shares, f"{frame['width'].mean():.2f}")
 
     frames = []
-    for name, frame in run_worlds(pool, with_influence, worlds().INFLUENCE, indices):
+    for name, frame in run_worlds(pool, with_influence, shared("worlds").INFLUENCE, indices):
         show(name, frame)
         frames.append(frame)
     show("all", pl.concat(frames, how="diagonal_relaxed"))

@@ -1,9 +1,12 @@
 """Timing two ways to do one job, side by side, and printing the comparison."""
 
 import math
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +81,13 @@ def span(seconds):
 
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+@cache
+def shared(name):
+    """A module of the shared folder."""
+    sys.path.append(str(DATA.parent))
+    return import_module(name)
 
 
 def heading(title, *columns):

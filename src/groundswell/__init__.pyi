@@ -91,3 +91,11 @@ from .superstar.growth import superstar_tree as superstar_tree
 from .superstar.retweets import retweet_graph as retweet_graph
 
 __version__: str
+from .inference.origins.finding import Origin as Origin
+from .inference.origins.finding import find_source as find_source
+from .inference.persons.influence import Influence as Influence
+from .inference.persons.influence import influence as influence
+from .inference.stories.comparison import ItemComparison as ItemComparison
+from .inference.stories.comparison import compare_items as compare_items
+from .measure.lockstep import Lockstep as Lockstep
+from .measure.lockstep import lockstep as lockstep

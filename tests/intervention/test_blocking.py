@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import groundswell as gs
-from groundswell.intervention.dominator_kernels import sum_savings
+from groundswell.intervention.dominator_kernels import Scene, sum_savings
 from groundswell.simulation.engines.cascade import CascadeEngine
 from groundswell.simulation.starts import set_up
 from tests.support import SMALL_GRAPHS, events, network, random_network, real, small_graph
@@ -22,7 +22,9 @@ def test_savings_are_what_removal_cuts_off(seed):
         )
 
     arcs = CascadeEngine(set_up(net, certain, []), certain).arcs
-    savings, _ = sum_savings(arcs, seeds, False, blocked, np.uint64(1), 0, 2)
+    savings, _ = sum_savings(
+        arcs, Scene(seeds, False, np.empty(0, np.int64)), blocked, np.uint64(1), 0, 2
+    )
     assert savings[3:].tolist() == [2 * (reach(2) - reach(2, node)) for node in range(3, 60)]
 
 

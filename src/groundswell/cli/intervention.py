@@ -10,21 +10,27 @@ import groundswell as gs
 from groundswell.cli.inputs import Compute, EventFile, Layout, NetworkFile
 from groundswell.cli.model_flags import ModelFlags, Start
 from groundswell.cli.outputs import Output, print_table, tell
-from groundswell.cli.typed import ids
+from groundswell.cli.typed import ids, node_values
 from groundswell.errors import InputError
 from groundswell.runtime.streams import settle_rng
 
 _DETAILS = (
     "With --events it starts from the log's last state and, unless --model is given, uses the "
-    "model that explain fits. -o plot.png draws spread against k."
+    "model that explain fits. -o plot.png draws spread against k, or against spending."
 )
 
 
 @Parameter(name="*", group=Group("Choice", sort_key=1))
 @dataclass(frozen=True, kw_only=True)
 class Choice:
-    k: Annotated[int, Parameter(alias="-k")]
+    k: Annotated[int | None, Parameter(alias="-k")] = None
     """How many nodes to choose."""
+    costs: str | None = None
+    """What each candidate costs, as FILE or FILE:COLUMN."""
+    budget: float | None = None
+    """With --costs, and in place of -k: how much may be spent."""
+    values: str | None = None
+    """What it is worth to reach each node, as FILE or FILE:COLUMN."""
     candidates: list[str] | None = None
     """Choose only among these ids."""
     exclude: list[str] | None = None
@@ -34,7 +40,7 @@ class Choice:
 def _command(blocks: bool, purpose: str) -> Callable[..., None]:
     def command(
         *,
-        choice: Choice,
+        choice: Choice = Choice(),
         network: NetworkFile = NetworkFile(),
         events: EventFile = EventFile(),
         model: ModelFlags = ModelFlags(),
@@ -64,6 +70,9 @@ def _command(blocks: bool, purpose: str) -> Callable[..., None]:
                 net,
                 chosen,
                 k=choice.k,
+                costs=node_values(choice.costs),
+                budget=choice.budget,
+                values=node_values(choice.values),
                 candidates=ids(choice.candidates, net),
                 exclude=ids(choice.exclude, net),
                 **beginning,

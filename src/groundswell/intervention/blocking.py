@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from groundswell.data.network import Network, subset
-from groundswell.hints import Duration, Executor, Nodes, Rng
-from groundswell.intervention.candidates import eligible
+from groundswell.hints import Duration, Executor, Nodes, PerNode, Rng
+from groundswell.intervention.candidates import eligible, worth_of
 from groundswell.intervention.dominators import choose_by_dominators
 from groundswell.intervention.plan import Choice, Plan
-from groundswell.intervention.search import or_better_baseline, search
+from groundswell.intervention.purse import Limit
+from groundswell.intervention.search import by_search, or_better_baseline
+from groundswell.intervention.spending import by_enumeration
 from groundswell.intervention.trials import Trial
 from groundswell.models.base import Model
 from groundswell.models.cascades import IndependentCascade, LinearThreshold, rule_of
@@ -31,7 +33,10 @@ def choose_blocks(
     net: Network,
     model: Model,
     *,
-    k: int,
+    k: int | None = None,
+    costs: PerNode | None = None,
+    budget: float | None = None,
+    values: PerNode | None = None,
     seeds: Nodes | None = None,
     initial: "Initial | None" = None,
     candidates: Nodes | None = None,
@@ -47,8 +52,10 @@ def choose_blocks(
     ----------
     net, model
         As in `simulate`.
-    k : int
+    k : int, optional
         How many to choose.
+    costs, budget, values : optional
+        As in `choose_seeds`.
     seeds, initial, until : optional
         As in `simulate`. Those who are active at the start cannot be blocked. With no start at
         all, each run begins at one random node.
@@ -60,7 +67,7 @@ def choose_blocks(
     Returns
     -------
     Plan
-        Its frame has `node`, `gain` and `total_gain`.
+        Its frame has `node`, `gain` and `total_gain`, and with a budget `cost` and `spent`.
 
     References
     ----------
@@ -82,6 +89,9 @@ def choose_blocks(
         rng,
         model=model,
         k=k,
+        budget=budget,
+        costs=None if costs is None else "given",
+        values=None if values is None else "given",
         seeds=seeds,
         initial=for_provenance(initial),
         candidates=candidates,
@@ -93,17 +103,23 @@ def choose_blocks(
         # The seed is drawn from the network as it stands, and not as it was before any removal.
         uncut = subset(net, np.ones(net.n_nodes, bool)) if net.cut else net
         setup = replace(set_up(uncut, model, [], None, until), has_random_seed=True)
-    allowed = eligible(setup, k, candidates, exclude)
-    trial = Trial(setup, blocks=True)
+    allowed, limit = eligible(setup, candidates, exclude, k, costs, budget)
+    trial = Trial(setup, blocks=True, worth=worth_of(setup.net, values))
     workers = Workers(threads, executor)
-    engine = _engine_with_dominators(setup, allowed)
+    choice = by_enumeration(trial, limit, allowed, rng, workers)
+    choice = choice or _step_by_step(trial, allowed, limit, rng, workers)
+    return Plan(trial, choice, allowed, limit, workers.threads, origin)
+
+
+def _step_by_step(
+    trial: Trial, candidates: Ints, limit: Limit, rng: int, workers: Workers
+) -> Choice:
+    engine = _engine_with_dominators(trial.setup, candidates)
     if engine is None:
-        choice = Choice(search(trial, allowed, int(k), rng, workers), words.BY_SEARCH)
-    else:
-        nodes = choose_by_dominators(setup, engine, allowed, int(k), rng, workers)
-        choice = Choice(nodes, words.BY_DOMINATORS)
-    choice = or_better_baseline(trial, choice, allowed, rng, workers)
-    return Plan(trial, choice, allowed, workers.threads, origin)
+        return by_search(trial, candidates, limit, rng, workers)
+    nodes = choose_by_dominators(trial, engine, candidates, limit, rng, workers)
+    choice = Choice(nodes, words.BY_DOMINATORS)
+    return or_better_baseline(trial, choice, candidates, limit, rng, workers)
 
 
 def _engine_with_dominators(setup: Setup, candidates: Ints) -> CascadeEngine | None:

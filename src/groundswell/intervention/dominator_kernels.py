@@ -11,6 +11,12 @@ from groundswell.runtime.lane_kernels import LANES, lowest_bit
 from groundswell.simulation.engines.cascade_kernels import MASK, LiveArcs, flip_arcs
 
 
+class Scene(NamedTuple):
+    seeds: Ints
+    at_random: bool  # each run starts at one random node instead
+    worth: Ints  # by node, or empty if each is worth 1
+
+
 class _Search(NamedTuple):
     """The nodes reached, numbered depth first from a root 0 above the seeds."""
 
@@ -109,9 +115,10 @@ def _dominate(count: int, search: _Search, paths: _Paths) -> None:
 
 @kernel
 def sum_savings(
-    arcs: LiveArcs, seeds: Ints, at_random: bool, blocked: Ints, key: Bits, first: int, runs: int
+    arcs: LiveArcs, scene: Scene, blocked: Ints, key: Bits, first: int, runs: int
 ) -> tuple[Ints, int]:
-    """By node, how many would be cut off without it, over all runs; and the runs' total size."""
+    """By node, the worth that is cut off without it, over all runs; and the runs' total size."""
+    seeds, at_random, worth = scene
     n = len(arcs.offsets) - 1
     most_links = len(arcs.heads) + n + 1
     search = _Search(
@@ -133,7 +140,7 @@ def sum_savings(
         above=np.empty(n + 1, np.int32),
         path=np.empty(n + 1, np.int32),
     )
-    dominated = np.empty(n + 1, np.int32)
+    dominated = np.empty(n + 1, np.int64)
     random_seed = np.empty(1, np.int32)
     savings = np.zeros(n, np.int64)
     total = 0
@@ -141,7 +148,8 @@ def sum_savings(
         random_seed[0] = below(draw(key, 2 * run + 1), 0, n)
         count = _explore(arcs, draw(key, 2 * run), random_seed if at_random else seeds, search)
         _dominate(count, search, paths)
-        dominated[:count] = 1
+        for number in range(1, count):
+            dominated[number] = worth[search.node[number]] if len(worth) else 1
         for number in range(count - 1, 0, -1):
             dominated[search.parent[number]] += dominated[number]
             savings[search.node[number]] += dominated[number]

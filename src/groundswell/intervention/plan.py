@@ -11,6 +11,7 @@ import polars as pl
 from groundswell.data.columns import name_column
 from groundswell.hints import Id
 from groundswell.intervention.candidates import BASELINES, baselines
+from groundswell.intervention.purse import Limit, Purse
 from groundswell.intervention.trials import Trial
 from groundswell.results.base import Result
 from groundswell.results.estimates import Estimate, mean_of
@@ -43,7 +44,7 @@ class Plan(Result):
     """The result of `choose_seeds` and `choose_blocks`.
 
     Its gains are measured when first asked for, on runs that played no part in the choice. For
-    blocks, a gain is a reduction.
+    blocks, a gain is a reduction. With `values`, spreads and gains are in their unit.
 
     Attributes
     ----------
@@ -51,7 +52,7 @@ class Plan(Result):
         In the order of choice.
     frame : polars.DataFrame
         Each `node` and any `name`, with the `gain` that it adds to those before it, and the
-        `total_gain` over doing nothing.
+        `total_gain` over doing nothing. With a budget, also its `cost` and what is `spent` so far.
     method : str
         How they were chosen.
     ratio : float or None
@@ -65,12 +66,14 @@ class Plan(Result):
         trial: Trial,
         choice: Choice,
         candidates: Ints,
+        limit: Limit,
         threads: int | None,
         origin: Provenance,
     ) -> None:
         self._trial = trial
         self._choice = choice
         self._candidates = candidates
+        self._limit = limit
         self._threads = threads
         self._rng = origin["rng"] or 0
         self.nodes: list[Id] = trial.setup.net.labels.name(choice.nodes).to_list()
@@ -119,13 +122,15 @@ class Plan(Result):
             beginnings = [self._choice.nodes[: count + 1] for count in range(len(self.nodes))]
             gains = np.diff(self._trial.sign * self._changes(beginnings), prepend=0)
         names = name_column(self._trial.setup.net.names, self._choice.nodes)
-        return pl.DataFrame(
-            {"node": self.nodes, **names, "gain": gains, "total_gain": np.cumsum(gains)}
-        )
+        columns = {"node": self.nodes, **names, "gain": gains, "total_gain": np.cumsum(gains)}
+        if isinstance(self._limit, Purse):
+            costs = self._limit.costs[self._choice.nodes]
+            columns |= {"cost": costs, "spent": np.cumsum(costs)}
+        return pl.DataFrame(columns)
 
     @cached_property
     def _baselines(self) -> dict[str, Ints]:
-        return baselines(self._trial.setup.net, self._candidates, len(self.nodes), self._rng)
+        return baselines(self._trial.setup.net, self._candidates, self._limit, self._rng)
 
     @cached_property
     def comparison(self) -> pl.DataFrame:
@@ -138,23 +143,33 @@ class Plan(Result):
 
     @cached_property
     def curves(self) -> pl.DataFrame:
-        """The `spread` against `k`, under each `choice`."""
+        """The `spread` against `k`, and against what is `spent` of a budget, for each `choice`."""
         choices = {"chosen": self._choice.nodes} | self._baselines
         denser_at_first = np.linspace(0, 1, _CURVE_POINTS + 1)[1:] ** 1.5
-        counts = np.unique(np.ceil(len(self.nodes) * denser_at_first)).astype(int).tolist()
-        points = [(name, count) for name in choices for count in counts]
+        points = [
+            (name, int(count))
+            for name, nodes in choices.items()
+            for count in np.unique(np.ceil(len(nodes) * denser_at_first))
+        ]
         _, nothing = self._with_and_without
         base = float(nothing.mean())
         spreads = base + self._changes([choices[name][:count] for name, count in points])
         rows = [(name, 0, base) for name in choices]
         rows += [(*point, spread) for point, spread in zip(points, spreads.tolist(), strict=True)]
-        return pl.DataFrame(rows, ["choice", "k", "spread"], orient="row").sort("choice", "k")
+        frame = pl.DataFrame(rows, ["choice", "k", "spread"], orient="row")
+        if isinstance(self._limit, Purse):
+            spent = [self._limit.costs[choices[name][:count]].sum() for name, count, _ in rows]
+            frame = frame.with_columns(spent=pl.Series(spent))
+        return frame.sort("choice", "k")
 
     @property
     def facts(self) -> words.PlanFacts:
         """Everything that the summary says, as values."""
         rules = self.comparison.filter(pl.col("choice").is_in(BASELINES))
         best = rules.sort("gain", maintain_order=True).row(-1, named=True)
+        spending = None
+        if isinstance(self._limit, Purse):
+            spending = (float(self._limit.costs[self._choice.nodes].sum()), self._limit.budget)
         return words.PlanFacts(
             blocks=self._trial.blocks,
             nodes=self.nodes,
@@ -164,10 +179,13 @@ class Plan(Result):
             best_rule_gain=best["gain"],
             method=self.method,
             ratio=self.ratio,
+            spending=spending,
+            has_values=self._trial.worth is not None,
         )
 
     def summary(self) -> str:
         return words.summary(self.facts)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        return figures.spread_against_k(ax, self.curves, self._trial.blocks)
+        has_values = self._trial.worth is not None
+        return figures.spreads(ax, self.curves, self._trial.blocks, has_values)

@@ -24,6 +24,7 @@ class Sources(NamedTuple):
     chances: Floats  # by arc; empty when the arcs into each node are alike. For LT, running sums
     mean_gaps: Floats  # by arc, or else by node: the mean number of dead arcs before a live one
     one_arc: bool  # linear threshold: at most one arc is live
+    worth: Floats  # by node: running sums that end at 1, or empty if all are alike
 
 
 class Group(NamedTuple):
@@ -145,6 +146,8 @@ def sample_sets(
         own = sizes[row : row + GROUP]
         for lane in range(GROUP):
             nodes[lane] = below(draw(stream, 0), lane, n)
+            if len(sources.worth):
+                nodes[lane] = first_above(sources.worth, 0, n - 1, uniform(draw(stream, 0), lane))
             lanes[lane] = lane
             seen[nodes[lane]] |= _ONE << np.uint64(lane)
         entries, met = _grow_group(sources, draw(stream, 1), rounds, taken, group, work)
@@ -164,16 +167,21 @@ def sample_sets(
     return sizes, members[:filled]
 
 
-@kernel
-def cover(offsets: Ints, members: Ints, ranked: Ints, counts: Ints, k: int) -> tuple[Ints, Ints]:
-    """Greedily choose `k` of the nodes `ranked` by their `counts` of sets.
+class Index(NamedTuple):
+    """The sets, and for some nodes the sets that hold them."""
 
-    Also gives the counts left.
-    """
-    # Only the ranked are indexed, which is a small part of all entries.
+    offsets: Ints
+    members: Ints
+    counts: Ints  # by node, as is the next
+    ends: Ints
+    sets: Ints
+
+
+@kernel
+def index_sets(offsets: Ints, members: Ints, nodes: Ints, counts: Ints) -> Index:
     ends = np.full(len(counts), -1, np.int64)
     total = 0
-    for node in ranked:
+    for node in nodes:
         ends[node] = total + 1
         total = total + counts[node]
     sets = np.empty(total + 1, np.uint32)
@@ -182,6 +190,56 @@ def cover(offsets: Ints, members: Ints, ranked: Ints, counts: Ints, k: int) -> t
             place = ends[node]
             sets[np.uint64(max(place, 0))] = index
             ends[node] = place + (place > 0)
+    return Index(offsets, members, counts, ends, sets)
+
+
+@inline
+def _take(index: Index, chosen: int, covered: Flags, left: Ints) -> None:
+    for one in index.sets[index.ends[chosen] - index.counts[chosen] : index.ends[chosen]]:
+        if not covered[one]:
+            covered[one] = True
+            for node in index.members[index.offsets[one] : index.offsets[one + 1]]:
+                left[node] -= 1
+    left[chosen] = -1
+
+
+@kernel
+def cover_within(
+    index: Index, beginning: Ints, ranked: Ints, prices: Floats, costs: Floats, money: float
+) -> Ints:
+    """Add to `beginning` the nodes that cover most per price, by which they are `ranked`."""
+    left = index.counts.copy()
+    covered = np.zeros(len(index.offsets), np.bool_)
+    chosen = np.empty(len(beginning) + len(ranked), np.int32)
+    count = len(beginning)
+    chosen[:count] = beginning
+    for node in beginning:
+        _take(index, node, covered, left)
+    while True:
+        best = -1
+        best_rate = 0.0 if count else -1.0
+        for node in ranked:
+            if index.counts[node] <= best_rate * prices[node]:
+                break
+            if costs[node] <= money and left[node] > best_rate * prices[node]:
+                best = node
+                best_rate = left[node] / prices[node]
+        if best < 0:
+            return chosen[:count].copy()
+        _take(index, best, covered, left)
+        money -= costs[best]
+        chosen[count] = best
+        count += 1
+
+
+@kernel
+def cover(offsets: Ints, members: Ints, ranked: Ints, counts: Ints, k: int) -> tuple[Ints, Ints]:
+    """Greedily choose `k` of the nodes `ranked` by their `counts` of sets.
+
+    Also gives the counts left.
+    """
+    # Only the ranked are indexed, which is a small part of all entries.
+    index = index_sets(offsets, members, ranked, counts)
     left = counts.copy()
     covered = np.zeros(len(offsets), np.bool_)
     chosen = np.empty(k, np.int32)
@@ -192,12 +250,7 @@ def cover(offsets: Ints, members: Ints, ranked: Ints, counts: Ints, k: int) -> t
                 break
             best = node if left[node] > left[best] else best
         chosen[turn] = best
-        for index in sets[ends[best] - counts[best] : ends[best]]:
-            if not covered[index]:
-                covered[index] = True
-                for node in members[offsets[index] : offsets[index + 1]]:
-                    left[node] -= 1
-        left[best] = -1
+        _take(index, best, covered, left)
     return chosen, left
 
 

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from groundswell.data.network import Network
+from groundswell.intervention.purse import Filler, Purse
 from groundswell.intervention.reach_kernels import (
     GROUP,
     Group,
     Sources,
     count_members,
     cover,
+    cover_within,
     first_covers,
+    index_sets,
     sample_sets,
 )
 from groundswell.models.cascades import Cascade, LinearThreshold, chances_of, rule_of
-from groundswell.runtime.arrays import Ints, flags_at, offsets_of
+from groundswell.runtime.arrays import Floats, Ints, flags_at, offsets_of, plain
 from groundswell.runtime.runner import Workers
 from groundswell.simulation.engines.epidemic_kernels import sum_weights
 
@@ -41,7 +44,7 @@ def sources_of(net: Network, model: Cascade) -> Sources:
         chances = np.full(net.n_nodes, float(rule))
     with np.errstate(divide="ignore"):
         mean_gaps = np.abs(1 / np.log1p(-chances)).clip(max=_LONGEST_GAP)
-    return Sources(offsets, tails, by_arc, mean_gaps, one_arc)
+    return Sources(offsets, tails, by_arc, mean_gaps, one_arc, np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +114,18 @@ class Sample:
             if floor <= 0 or self.gains(chosen)[-1] >= floor - 1:  # nobody left out could have won
                 return chosen, left
             width *= _WIDENING
+
+    def filler(self, purse: Purse, candidates: Ints) -> Filler:
+        index = index_sets(self._offsets, self._members, candidates, self.counts)
+
+        def fill(beginning: Ints, among: Ints, prices: Floats) -> Ints:
+            ranked = among[np.argsort(-self.counts[among] / prices[among], kind="stable")]
+            money = purse.left_after(beginning)
+            return cover_within(
+                index, plain(beginning, np.int32), ranked, prices, purse.costs, money
+            )
+
+        return fill
 
     def gains(self, chosen: Ints) -> Ints:
         """For each of `chosen`, the sets that it is the first to cover."""

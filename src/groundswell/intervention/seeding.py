@@ -1,17 +1,22 @@
 """Whom to seed."""
 
+from functools import partial
+
 from groundswell.data.network import Network
 from groundswell.errors import InputError, check_positive
-from groundswell.hints import Duration, Executor, Nodes, Rng
-from groundswell.intervention import reach
-from groundswell.intervention.candidates import eligible
+from groundswell.hints import Duration, Executor, Nodes, PerNode, Rng
+from groundswell.intervention.candidates import eligible, worth_of
 from groundswell.intervention.plan import Choice, Plan
-from groundswell.intervention.search import or_better_baseline, search
+from groundswell.intervention.purse import Limit, Purse
+from groundswell.intervention.reach import Sampling, select
+from groundswell.intervention.reach_budgets import select_within
+from groundswell.intervention.search import by_search
+from groundswell.intervention.spending import by_enumeration
 from groundswell.intervention.trials import Trial
 from groundswell.models.base import Model
-from groundswell.models.cascades import IndependentCascade, LinearThreshold
+from groundswell.models.cascades import Cascade, IndependentCascade, LinearThreshold
 from groundswell.results.provenance import provenance, snapshot
-from groundswell.results.words import plans as words
+from groundswell.runtime.arrays import Ints
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
 from groundswell.simulation.starts import Initial, for_provenance, set_up
@@ -21,7 +26,10 @@ def choose_seeds(
     net: Network,
     model: Model,
     *,
-    k: int,
+    k: int | None = None,
+    costs: PerNode | None = None,
+    budget: float | None = None,
+    values: PerNode | None = None,
     candidates: Nodes | None = None,
     exclude: Nodes | None = None,
     seeds: Nodes | None = None,
@@ -41,8 +49,14 @@ def choose_seeds(
     ----------
     net, model
         As in `simulate`.
-    k : int
+    k : int, optional
         How many to choose.
+    costs : mapping or frame, optional
+        What each candidate costs.
+    budget : float, optional
+        With `costs`, and in place of `k`: how much may be spent.
+    values : mapping or frame, optional
+        What it is worth to reach each node, if not 1. Whoever is left out is worth nothing.
     candidates, exclude : list of ids, optional
         Choose only among these, and never among those.
     seeds : list of ids, optional
@@ -58,7 +72,7 @@ def choose_seeds(
     Returns
     -------
     Plan
-        Its frame has `node`, `gain` and `total_gain`.
+        Its frame has `node`, `gain` and `total_gain`, and with a budget `cost` and `spent`.
 
     References
     ----------
@@ -79,6 +93,9 @@ def choose_seeds(
         rng,
         model=model,
         k=k,
+        budget=budget,
+        costs=None if costs is None else "given",
+        values=None if values is None else "given",
         candidates=candidates,
         exclude=exclude,
         seeds=seeds,
@@ -86,17 +103,32 @@ def choose_seeds(
         until=until,
     )
     setup = set_up(net, model, [] if seeds is None else seeds, initial, until)
-    allowed = eligible(setup, k, candidates, exclude)
-    trial = Trial(setup, blocks=False)
+    allowed, limit = eligible(setup, candidates, exclude, k, costs, budget)
+    trial = Trial(setup, blocks=False, worth=worth_of(setup.net, values))
     workers = Workers(threads, executor)
     if isinstance(model, IndependentCascade | LinearThreshold) and not setup.start.time:
-        limit = None if max_memory is None else check_positive("max_memory", max_memory)
-        choice = reach.select(setup, model, allowed, int(k), limit, rng, workers)
+        memory = None if max_memory is None else check_positive("max_memory", max_memory)
+        method = partial(_by_sampling, trial, model, allowed, limit, memory, rng, workers)
     elif max_memory is not None:
         raise InputError(
             "max_memory applies only to new runs of IndependentCascade and LinearThreshold."
         )
     else:
-        choice = Choice(search(trial, allowed, int(k), rng, workers), words.BY_SEARCH)
-        choice = or_better_baseline(trial, choice, allowed, rng, workers)
-    return Plan(trial, choice, allowed, workers.threads, origin)
+        method = partial(by_search, trial, allowed, limit, rng, workers)
+    choice = by_enumeration(trial, limit, allowed, rng, workers) or method()
+    return Plan(trial, choice, allowed, limit, workers.threads, origin)
+
+
+def _by_sampling(
+    trial: Trial,
+    model: Cascade,
+    candidates: Ints,
+    limit: Limit,
+    max_memory: float | None,
+    rng: int,
+    workers: Workers,
+) -> Choice:
+    sampling = Sampling(trial, model, max_memory, rng, workers)
+    if isinstance(limit, Purse):
+        return select_within(sampling, limit, candidates)
+    return select(sampling, candidates, limit)

@@ -14,7 +14,7 @@ from groundswell.measure.steps import usual_horizon
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Study
 from groundswell.results.estimates import Estimate
-from groundswell.results.figures.plans import spread_against_k
+from groundswell.results.figures.plans import spreads
 from groundswell.results.words import plans as words
 from groundswell.results.words.times import duration
 
@@ -106,7 +106,7 @@ def _add_plan(section: Section, act: str, plan: Plan, gain: Estimate, baseline: 
     nothing, *_, chosen = plan.curves.filter(choice="chosen")["spread"]
     changes = (pl.col("spread") - nothing) * scale(abs(chosen - nothing))
     curves = plan.curves.with_columns(changes + baseline)
-    draw = partial(spread_against_k, curves=curves, blocks=facts.blocks)
+    draw = partial(spreads, curves=curves, blocks=facts.blocks)
     reading = (
         "The farther the orange line lies from the others, the more the model's choice is worth."
     )

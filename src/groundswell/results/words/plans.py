@@ -8,6 +8,7 @@ from groundswell.results.words.numbers import figure, with_interval
 
 BY_SEARCH = "a search by simulation"
 BY_DOMINATORS = "dominator trees"
+BY_ENUMERATION = "trying every way to spend the budget"
 
 
 class PlanFacts(NamedTuple):
@@ -19,6 +20,8 @@ class PlanFacts(NamedTuple):
     best_rule_gain: float
     method: str
     ratio: float | None
+    spending: tuple[float, float] | None  # what is spent, and the budget
+    has_values: bool
 
 
 def by_sampling(sets: int, was_cut_short: bool) -> str:
@@ -30,7 +33,13 @@ def gain(facts: PlanFacts) -> str:
     verb = "Blocking" if facts.blocks else "Seeding"
     way = "fewer" if facts.blocks else "more"
     whom = "this node" if len(facts.nodes) == 1 else f"these {len(facts.nodes):,} nodes"
-    change = with_interval(facts.gain, f"{way} adopters than doing nothing")
+    if facts.spending is not None:
+        whom += ", for {:,g} of a budget of {:,g},".format(*facts.spending)
+    unit = f"{way} adopters"
+    if facts.has_values:
+        way = "less" if facts.blocks else "more"
+        unit = f"{way} in value reached"
+    change = with_interval(facts.gain, f"{unit} than doing nothing")
     return (
         f"{verb} {whom} gives {change}, and a spread of {figure(facts.spread)}. The best simple "
         f"rule, {facts.best_rule}, gives {figure(facts.best_rule_gain)} {way}."

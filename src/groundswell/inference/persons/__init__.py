@@ -1,0 +1,1 @@
+"""How strongly each person passes things on, and takes them up."""

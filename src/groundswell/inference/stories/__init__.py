@@ -1,0 +1,1 @@
+"""Many items side by side."""

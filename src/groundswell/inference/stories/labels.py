@@ -1,0 +1,51 @@
+"""The group that each item belongs to."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from groundswell.data.timeline import Timeline
+from groundswell.errors import InputError, listing
+
+_MOST_GROUPS = 12
+_NO_LABELS = ("node", "time", "item", "parent", "post", "parent_post")
+
+
+def labels_of(timeline: Timeline, by: str | Mapping[Any, Any]) -> pl.Series:
+    """By item, and null where there is none."""
+    assert timeline.items is not None
+    if isinstance(by, Mapping):
+        given = {str(item): label for item, label in by.items()}
+        labels = pl.Series("group", [given.get(str(item)) for item in timeline.items], strict=False)
+    else:
+        labels = _from_column(timeline, by)
+    if labels.dtype.is_float():
+        labels = labels.fill_nan(None)
+    distinct = labels.drop_nulls().unique().sort()
+    if not 1 < len(distinct) <= _MOST_GROUPS:
+        raise InputError(
+            f"by must sort the items into 2 to {_MOST_GROUPS} groups, but gives them "
+            f"{len(distinct):,} labels{f': {listing(distinct, 3)}' if len(distinct) else ''}."
+        )
+    return labels
+
+
+def _from_column(timeline: Timeline, name: str) -> pl.Series:
+    assert timeline.items is not None
+    kept = [column for column in timeline.columns.columns if column not in _NO_LABELS]
+    if not isinstance(name, str) or name not in kept:
+        raise InputError(
+            f"by must map items to labels, or name a column of the log, which has "
+            f"{listing(kept) or 'none to spare'}. To have {name!r}, read it with keep=[{name!r}]."
+        )
+    rows = pl.DataFrame({"item": timeline.events.items(), "label": timeline.columns[name]})
+    found = rows.group_by("item").agg(pl.col("label").drop_nulls().unique().sort()).sort("item")
+    mixed = found.filter(pl.col("label").list.len() > 1)
+    if mixed.height:
+        item, labels = mixed.row(0)
+        raise InputError(
+            f"Each item needs one {name!r}, but item {timeline.items[item]!r} has "
+            f"{listing(labels, 3)}."
+        )
+    return found["label"].list.first().alias(name)

@@ -1,0 +1,90 @@
+"""Many items side by side."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from groundswell.results.words.numbers import counted, figure, people
+from groundswell.results.words.times import duration
+from groundswell.tables.clock import Clock
+
+NAMES = {
+    "size": "size",
+    "depth": "depth",
+    "breadth": "breadth",
+    "virality": "structural virality",
+    "direct_share": "share straight from the starter",
+    "lifetime": "lifetime",
+    "time_to_10": "time to 10 people",
+    "time_to_100": "time to 100 people",
+    "time_to_1000": "time to 1,000 people",
+}
+_MOST_SAID = 3  # differences of one kind
+
+
+@dataclass(frozen=True)
+class StoryFacts:
+    items: pl.DataFrame
+    differences: pl.DataFrame | None
+    unlabelled: int
+    age: float
+    has_shapes: bool
+    are_links_inferred: bool
+    clock: Clock
+
+
+def summary(facts: StoryFacts) -> str:
+    sentences = [_overview(facts.items)]
+    if facts.differences is not None:
+        sentences += [_groups(facts.differences), _scope(facts)]
+    if not facts.has_shapes:
+        sentences.append("Depth, breadth and virality need parents, or a network.")
+    if facts.are_links_inferred:
+        sentences.append("The trees are inferred from timing, so coincidences count as links.")
+    return " ".join(sentences)
+
+
+def _overview(items: pl.DataFrame) -> str:
+    largest = items.row(items["size"].arg_max() or 0, named=True)
+    return (
+        f"Of {counted(items.height, 'item')}, half reached at most "
+        f"{people(items['size'].sort()[(items.height - 1) // 2])}, and the largest, "
+        f"{largest['item']!r}, reached {largest['size']:,}."
+    )
+
+
+def _groups(differences: pl.DataFrame) -> str:
+    if differences.is_empty():
+        return "The groups have too few items, from different starters, to be compared."
+    clear = differences.filter("clear")
+    allowing = f"Allowing for {counted(differences.height, 'comparison')}"
+    if clear.is_empty():
+        return f"{allowing}, no two groups clearly differ, as they are or at matched size."
+    raw = clear.filter(matched=False)
+    matched = clear.filter(matched=True)
+    text = f"{allowing}, " + (_listed(raw) if raw.height else "no two groups clearly differ.")
+    if matched.height:
+        return f"{text} Among items of the same size, {_listed(matched)}"
+    if differences["matched"].any():
+        return f"{text} Among items of the same size, no difference is clear."
+    return f"{text} Too few items are of like size to tell whether size explains that."
+
+
+def _listed(differences: pl.DataFrame) -> str:
+    strength = pl.col("ratio").log().abs() / (pl.col("high") / pl.col("low")).log()
+    ranked = differences.sort(strength, descending=True, maintain_order=True)
+    said = [
+        f"{row['first']!r} has {figure(row['ratio'])} times the {NAMES[row['measure']]} of "
+        f"{row['second']!r} ({figure(row['low'])} to {figure(row['high'])})"
+        for row in ranked.head(_MOST_SAID).rows(named=True)
+    ]
+    if ranked.height > _MOST_SAID:
+        said.append(f"and {counted(ranked.height - _MOST_SAID, 'more difference')} stand out")
+    return f"{'; '.join(said)}."
+
+
+def _scope(facts: StoryFacts) -> str:
+    text = f"Each item is taken at the age of {duration(facts.clock, facts.age)}"
+    left_out = {"too young": int(facts.items["young"].sum()), "unlabelled": facts.unlabelled}
+    counts = [f"{count:,} {reason}" for reason, count in left_out.items() if count]
+    return f"{text}, which leaves out {' and '.join(counts)}." if counts else f"{text}."
