@@ -9,7 +9,7 @@ import numpy as np
 
 from groundswell.data.timeline import Events, Timeline
 from groundswell.measure.exposure_kernels import count_levels
-from groundswell.measure.histories import Histories, histories
+from groundswell.measure.histories import Histories, histories, in_batches
 from groundswell.measure.shuffles import Dealer, dealer_of
 from groundswell.runtime.arrays import Floats, Ints, group_of_each, offsets_of
 
@@ -51,6 +51,16 @@ class ExposureMeter:
     snapshot: tuple[float, float] | None
 
     def count(self, activations: Events, by_item: bool = False) -> Counts:
+        batches = in_batches(self.timeline.net.arcs, activations)
+        parts = [self._count(batch, by_item) for batch in batches]
+        _, k, exposed, adopted = map(np.concatenate, zip(*parts, strict=True))
+        if by_item:
+            return Counts(np.cumsum(k == 0) - 1, k, exposed, adopted)
+        exposed, adopted = (np.bincount(k, each).astype(np.int64) for each in (exposed, adopted))
+        levels = np.arange(len(exposed))
+        return Counts(np.zeros_like(levels), levels, exposed, adopted)
+
+    def _count(self, activations: Events, by_item: bool) -> Counts:
         net = self.timeline.net
         past = histories(net.arcs, activations)
         n_curves = activations.n_items if by_item else 1

@@ -1,15 +1,19 @@
 """When each person was exposed: the one sweep behind thresholds, exposure curves and `explain`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from groundswell.data.arcs import Arcs
 from groundswell.data.timeline import Events
 from groundswell.measure.exposure_kernels import count_before, sweep
-from groundswell.runtime.arrays import Floats, Ints, group_of_each
+from groundswell.runtime.arrays import Floats, Ints, group_of_each, offsets_of
 from groundswell.runtime.memory import require_memory
+
+_EXPOSURES_AT_ONCE = 2**21  # some 100 MB of records, and what is made of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,3 +62,14 @@ def histories(arcs: Arcs, activations: Events) -> Histories:
         arcs.offsets, heads, activations.node, activations.time, activations.offsets, room
     )
     return Histories(activations, by_item, node, activation, starts, exposed)
+
+
+def in_batches(arcs: Arcs, activations: Events) -> Iterator[Events]:
+    """Whole items, so few at a time that a hub in many of them does not fill the memory."""
+    offsets = activations.offsets
+    exposures_before = offsets_of(arcs.degrees[activations.node])[offsets[:-1]]
+    cuts = np.flatnonzero(np.diff(exposures_before // _EXPOSURES_AT_ONCE)) + 1
+    for first, last in pairwise([0, *cuts, activations.n_items]):
+        rows = slice(offsets[first], offsets[last])
+        own_offsets = offsets[first : last + 1] - offsets[first]
+        yield Events(activations.node[rows], activations.time[rows], own_offsets)

@@ -8,7 +8,7 @@ import numpy as np
 
 from groundswell.data.network import Network
 from groundswell.data.timeline import Events
-from groundswell.measure.histories import histories
+from groundswell.measure.histories import histories, in_batches
 from groundswell.measure.shuffles import Dealer, dealer_of
 from groundswell.runtime.arrays import Floats, Ints
 
@@ -65,6 +65,10 @@ class LevelMeter:
     rng: int
 
     def measure(self, activations: Events) -> Levels:
+        parts = [vars(self._measure(batch)) for batch in in_batches(self.net.arcs, activations)]
+        return Levels(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+    def _measure(self, activations: Events) -> Levels:
         past = histories(self.net.arcs, activations)
         is_observed = activations.time >= self.start
         records = past.adopters[is_observed]
