@@ -1,26 +1,15 @@
 """Forecasts, and the gains of the report's advice, in worlds that break the model's assumptions."""
 
-import sys
-from functools import cache
-from importlib import import_module
-
 import numpy as np
 import polars as pl
 
 import groundswell as gs
-from benchmarks.harness import DATA, heading, row
+from benchmarks.harness import heading, row, shared
 from groundswell.reporting.future_sections import advise, can_advise
 from groundswell.reporting.study import Compute, Study
 
 ONE_THREAD = {"rng": 1, "threads": 1}
 FIRST_SEED = 1000  # the lower ones were used for tuning
-
-
-@cache
-def shared(name):
-    """A module of the shared folder."""
-    sys.path.append(str(DATA.parent))
-    return import_module(name)
 
 
 def cases(name, count):

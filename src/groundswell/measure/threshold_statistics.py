@@ -28,8 +28,7 @@ def _mean(values: Floats) -> float:
     return float(values.mean()) if len(values) else np.nan
 
 
-@dataclass(frozen=True, eq=False)
-class Levels:
+class Levels(NamedTuple):
     """One value an activation. NaN is undefined."""
 
     k_a: Ints
@@ -65,8 +64,8 @@ class LevelMeter:
     rng: int
 
     def measure(self, activations: Events) -> Levels:
-        parts = [vars(self._measure(batch)) for batch in in_batches(self.net.arcs, activations)]
-        return Levels(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        parts = map(self._measure, in_batches(self.net.arcs, activations))
+        return Levels(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _measure(self, activations: Events) -> Levels:
         past = histories(self.net.arcs, activations)
