@@ -36,6 +36,7 @@ from groundswell.io.platforms import (
 )
 from groundswell.io.platforms.posts import Platform
 from groundswell.io.streams import name_of, opened
+from groundswell.io.unread import refuse_unread
 from groundswell.tables.table import Shape, Table
 
 PLATFORMS = (
@@ -77,6 +78,7 @@ def open_file(
         file = File(name_of(path), stream, options, tuple(names), shape)
         if not file.head or (file.head.isspace() and file.data.isspace()):
             raise InputError(f"{file.name} is empty. Check that the export or download finished.")
+        refuse_unread(file)
         yield file
 
 

@@ -1,4 +1,4 @@
-"""Node-link JSON, as NetworkX writes it and D3 reads it."""
+"""Node-link JSON, as NetworkX and Graphology write it and D3 reads it."""
 
 import re
 from typing import Any
@@ -13,11 +13,16 @@ from groundswell.io.parsers import parsing
 from groundswell.tables.table import Table
 
 
+class _Options(Struct):
+    type: str = "mixed"
+
+
 class _Document(Struct):
     nodes: list[Attributes]
     links: list[Attributes] | None = None
     edges: list[Attributes] | None = None
     directed: bool = True  # where it does not say, the caller must say what an arrow means
+    options: _Options | None = None  # Graphology's
 
 
 def _recognises(file: File) -> bool:
@@ -36,13 +41,26 @@ def _read(file: File) -> Table:
     with parsing(file, "node-link JSON"):
         key = _id_key(document.nodes, links)
         ids = [_as_id(node[key]) if key else index for index, node in enumerate(document.nodes)]
-        edges = [
-            Edge(_as_id(link.pop("source")), _as_id(link.pop("target")), document.directed, link)
-            for link in links
-        ]
-        nodes = dict(zip(ids, document.nodes, strict=True))
+        is_directed = document.directed and (document.options or _Options()).type != "undirected"
+        edges = [_edge(link, is_directed) for link in links]
+        nodes = dict(zip(ids, map(_flattened, document.nodes), strict=True))
     labels = () if key else ("label", "name", "id")
-    return table_of(file, Graph(nodes, edges, document.directed, labels))
+    return table_of(file, Graph(nodes, edges, is_directed, labels))
+
+
+def _edge(link: Attributes, is_directed: bool) -> Edge:
+    source = _as_id(link.pop("source"))
+    target = _as_id(link.pop("target"))
+    has_arrow = is_directed and link.get("undirected") is not True
+    return Edge(source, target, has_arrow, _flattened(link))
+
+
+def _flattened(values: Attributes) -> Attributes:
+    """Graphology keeps all but the ids under `attributes`."""
+    if not isinstance(values.get("attributes"), dict):
+        return values
+    inner: Attributes = values.pop("attributes")
+    return inner | values
 
 
 def _id_key(nodes: list[Attributes], links: list[Attributes]) -> str | None:

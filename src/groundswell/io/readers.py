@@ -61,9 +61,10 @@ def read_network(
         unless `combine` says otherwise.
     keep : list of str or int, optional
         Further columns to keep, or in a graph file attributes of the edges or the nodes.
-    shape : {"edges", "contacts", "adjacency-list", "matrix", "two-mode"}, optional
-        What the table is, where that is not clear: an edge a row; time, person, person; a person
-        and then everyone whom they name; people by people; or people by things.
+    shape : {"edges", "contacts", "dyads", "adjacency-list", "matrix", "two-mode"}, optional
+        What the table is, where that is not clear: an edge a row; time, person, person; a pair
+        and whether it has a tie; a person and then everyone whom they name; people by people; or
+        people by things.
     project : bool, default False
         Take the first end as people and the second as things that they attend or share, and link
         the people. The weight is the number of things in common.

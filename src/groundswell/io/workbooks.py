@@ -30,7 +30,9 @@ def _read(file: File) -> Table:
         likely = ["Edges"] if is_nodexl else [sheet for sheet in sheets if _is_used(book, sheet)]
         sheet = choose_sheet(file, sheets, "sheets", likely)
         table = _read_sheet(file, book, sheet)
-        return _with_vertices(table, book) if is_nodexl and sheet == "Edges" else table
+        if is_nodexl and sheet == "Edges":
+            return _with_vertices(_with_edge_weights(table), book)
+        return table
     except (fastexcel.FastExcelError, pl.exceptions.PanicException):
         raise InputError(
             f"{file.name} is not a workbook that can be read. If it is a zip archive, unpack it "
@@ -99,6 +101,12 @@ def _first_records(grid: pl.DataFrame) -> list[Record]:
         if any(cells) and not cells[0].startswith(("# ", "% ")):
             records.append(Record(line, cells))
     return records
+
+
+def _with_edge_weights(edges: Table) -> Table:
+    """NodeXL adds the column when it merges repeated edges."""
+    filled = [column for column in edges.named({"edge_weight"}) if edges.frame[column].count()]
+    return edges.with_roles(weight=filled[0]) if filled and not edges.named({"weight"}) else edges
 
 
 def _with_vertices(edges: Table, book: Any) -> Table:

@@ -22,6 +22,11 @@ _YEARS = (1800, 2100)  # that a compact date may begin with
 _SERIALS = (25_569, 73_050)  # 1970 to 2099, in a spreadsheet's days
 _DAY_COUNTS_FROM = 10_000  # from here to those, they may be the days of R, Stata or SAS
 _OF_A_DAY = re.compile("created|posted|published|onset")
+_MOST_WEEKS = 53
+_NEW_YEAR = 48  # weeks that the count falls by, at least, when a year ends
+_HALF_A_YEAR = 26
+_LONGEST_PAUSE = 13  # weeks between rows that are in the order of time
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SAMPLE = 200  # cells, which show the spelling
 
 
@@ -35,6 +40,10 @@ def format_of_numbers(table: Table, numbers: pl.Series) -> str | None:
         return None
     is_whole = numbers.dtype.is_integer() or (first == int(first) and (numbers % 1 == 0).all())
     digits = len(str(int(last)))
+    if says_week(header) and is_whole and first >= 1 and last <= _MOST_WEEKS:
+        _refuse_new_year(table, numbers)
+    if says_week(header) and not is_whole and are_dotted_weeks(numbers):
+        return "week"
     if is_whole and digits >= 6 and _begin_with_years(first, last, digits):
         distinct = numbers.drop_nulls().unique().cast(pl.Int64)
         if digits == 6:
@@ -57,6 +66,48 @@ def format_of_numbers(table: Table, numbers: pl.Series) -> str | None:
     return None
 
 
+def _refuse_new_year(table: Table, numbers: pl.Series) -> None:
+    """Weeks without a year that run 51, 52, 1 would put January first."""
+    weeks = numbers.drop_nulls()
+    steps = weeks.diff().drop_nulls()
+    falls = steps.filter(steps < 0)
+    runs_on = (falls <= -_NEW_YEAR).all() and (steps <= _LONGEST_PAUSE).all()
+    starts_again = runs_on and weeks[0] > weeks[-1]
+    distinct = weeks.unique().sort()
+    is_split = distinct[-1] - distinct[0] > _NEW_YEAR and (distinct.diff() >= _HALF_A_YEAR).any()
+    if starts_again or is_split:
+        problem = (
+            "week {} seems to follow the last weeks of the year before. Add a column 'year', or "
+            "write weeks as 2020-W01. If they are plain numbers, pass time_format='number' "
+            "(--time-format number)."
+        )
+        table.refuse(numbers == distinct[0], numbers, problem)
+
+
+def are_dotted_weeks(numbers: pl.Series) -> bool:
+    """Such as 2019.52 and 2020.01."""
+    if not numbers.dtype.is_float() or not numbers.count():
+        return False
+    hundredths = numbers * 100
+    is_week = (hundredths.round() % 100).is_between(1, _MOST_WEEKS)
+    has_two_digits = (hundredths - hundredths.round()).abs() < 1e-6
+    return bool((numbers.is_between(*_YEARS) & is_week & has_two_digits).all())
+
+
+def undotted(table: Table, numbers: pl.Series) -> pl.Series:
+    """2020.01 as 202001. As a number, 2020.1 is week 10 only if the weeks around it say so."""
+    codes = (numbers * 100).round().cast(pl.Int64)
+    if not (codes % 100 < 10).any():
+        known = codes.unique().implode()
+        is_alone = (codes % 10 == 0) & ~(codes - 1).is_in(known) & ~(codes + 1).is_in(known)
+        problem = (
+            "{} could be a week with or without a final 0. Write weeks as 2020-W01, or pass "
+            "time_format='number' (--time-format number) if these are fractions of a year."
+        )
+        table.refuse(is_alone, numbers, problem)
+    return codes
+
+
 def _ranges_of_epochs() -> dict[str, tuple[float, float]]:
     low, high = UNIX_SECONDS
     return {"excel": _SERIALS, "unix": (low, high), "unix-ms": (1000 * low, 1000 * high)}
@@ -76,6 +127,14 @@ def _format_of_periods(
         return "week"
     if re.search("month|yyyymm|^ym$", header):
         return "%Y%m"
+    may_be_days = not with_format(distinct.cast(pl.String), "%y%m%d").has_nulls()
+    if may_be_days and (says_date or header == "day"):
+        problem = (
+            "{} could be a day with a two-digit year, or a year with a week or a month. Say which "
+            "with time_format= (--time-format): '%y%m%d', 'iso-week', 'cdc-week', '%Y%m' or "
+            "'number'."
+        )
+        table.refuse(numbers.is_not_null(), numbers, problem)
     periods = distinct % 100
     spans_years = (distinct // 100).n_unique() > 1
     if not periods.is_between(1, 53).all() or not (says_date or spans_years):
@@ -84,7 +143,7 @@ def _format_of_periods(
         return "week"
     problem = (
         "{} could be a year with a month or a week, or a plain number. Say which with "
-        "time_format= (--time-format): '%Y%m', 'iso-week', 'cdc-week' or 'number'."
+        "time_format= (--time-format): '%Y%m', '%y%m%d', 'iso-week', 'cdc-week' or 'number'."
     )
     table.refuse(numbers.is_not_null(), numbers, problem)
     return None
@@ -152,7 +211,8 @@ def with_joined_dates(table: Table) -> Table:
     if "time" in table.stated.roles:
         return table
     columns = {simplified(name): name for name in table.frame.columns}
-    parts = _parts_of_date(table, columns)
+    numbered = _with_month_numbers(table, columns.get("month"))
+    parts = _parts_of_date(numbered, columns)
     if not parts:
         return table
     names = [columns[part] for part in parts]
@@ -163,9 +223,18 @@ def with_joined_dates(table: Table) -> Table:
     else:
         joined = pl.concat_str([cell.str.zfill(2) for cell in cells], separator="-")
     title = ", ".join(names)
-    return (
-        table.with_columns(joined.alias(title)).with_roles(time=title).stating(joined=tuple(names))
-    )
+    times = numbered.frame.select(joined.alias(title)).to_series()
+    return table.with_columns(times).with_roles(time=title).stating(joined=tuple(names))
+
+
+def _with_month_numbers(table: Table, column: str | None) -> Table:
+    """With `Nov` and `November` as 11."""
+    if column is None or table.frame[column].dtype != pl.String:
+        return table
+    cells = table.frame[column]
+    stems = cells.str.extract(r"^([A-Za-z]{3})[A-Za-z]*\.?$").str.to_lowercase()
+    numbers = stems.replace_strict(_MONTHS, range(1, 13), default=None).cast(pl.String)
+    return table.with_columns(numbers.fill_null(cells))
 
 
 def _parts_of_date(table: Table, columns: dict[str, str]) -> list[str]:

@@ -14,6 +14,18 @@ def respelled(ids: pl.Series, known: pl.Series) -> pl.DataFrame:
     return pairs.filter(pl.col("old") != pl.col("new")).drop("handle")
 
 
+def bare(ids: pl.Series) -> pl.Series:
+    return ids.str.strip_prefix("@").str.to_lowercase()
+
+
+def mentioned(marked: pl.Series, plain: pl.Series) -> pl.DataFrame:
+    """As `respelled`, for two columns of one table of which only the first writes an @."""
+    mentions = marked.filter(marked.str.starts_with("@")).unique()
+    pairs = pl.DataFrame({"old": mentions, "handle": bare(mentions)})
+    known = _unmistakable(plain.filter(~plain.str.starts_with("@")), "new")
+    return pairs.join(known, on="handle").drop("handle")
+
+
 def _has_variants(ids: pl.Series) -> bool:
     """Whether any id has a capital or a leading @."""
     return ids.dtype == pl.String and bool(ids.str.contains(r"^@|[\p{Lu}\p{Lt}]").any())
@@ -21,7 +33,7 @@ def _has_variants(ids: pl.Series) -> bool:
 
 def _unmistakable(ids: pl.Series, name: str) -> pl.DataFrame:
     distinct = ids.drop_nulls().unique().cast(pl.String)
-    handles = distinct.str.strip_prefix("@").str.to_lowercase()
+    handles = bare(distinct)
     return pl.DataFrame({name: distinct, "handle": handles}).filter(handles.is_unique())
 
 

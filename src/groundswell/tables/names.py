@@ -101,14 +101,20 @@ _KNOWN |= {"id", "name"}.union(*PAIRS)
 _TIME = re.compile(r"(time|date|timestamp)(\d*|utc)$|^(time|date)")
 _MOMENT = re.compile(r"(created|posted|published)_?(at|utc)")
 _CALENDAR = re.compile(r"(epi|iso|mmwr|cdc|year)_?(week|wk)|year_?month")
+_ONSET = re.compile(r"((symptoms?|illness|rash|fever|day_of|week_of)_?)?onset(_day|_week)?")
 _NOT_TIME = frozenset(
     {"times", "timezone", "timeline", "lifetime", "runtime", "update", "candidate", "mandate"}
 )
 
 
+def is_onset(name: str) -> bool:
+    return bool(_ONSET.fullmatch(name))
+
+
 def is_step(name: str) -> bool:
     """Whether the name may be that of the time, in a table where none says so outright."""
-    return name in STEP or bool(_MOMENT.fullmatch(name) or _CALENDAR.fullmatch(name))
+    is_timed = bool(_MOMENT.fullmatch(name) or _CALENDAR.fullmatch(name))
+    return name in STEP or is_timed or is_onset(name)
 
 
 def is_time(name: str) -> bool:

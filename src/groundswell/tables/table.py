@@ -9,10 +9,10 @@ import polars as pl
 
 from groundswell.errors import InputError, listing
 from groundswell.hints import Column
-from groundswell.tables.names import is_step, is_time, simplified
+from groundswell.tables.names import is_onset, is_step, is_time, simplified
 
 Direction: TypeAlias = Literal["follows", "influences", "undirected"]
-Shape: TypeAlias = Literal["edges", "contacts", "adjacency-list", "matrix", "two-mode"]
+Shape: TypeAlias = Literal["edges", "contacts", "dyads", "adjacency-list", "matrix", "two-mode"]
 
 
 def always() -> bool:
@@ -69,7 +69,10 @@ class Table:
         """Raise at the first row where `bad` holds. `{}` in `problem` stands for its cell."""
         if bad.any():
             row = first_true(bad)
-            raise self.fault(row, problem.replace("{}", listing([cells[row]])), cells.name)
+            cell = cells[row]
+            if cells.dtype.is_temporal():
+                cell = str(cell).removesuffix("+00:00").removesuffix(" 00:00:00")
+            raise self.fault(row, problem.replace("{}", listing([cell])), cells.name)
 
     def where(self, wanted: pl.Series) -> "Table":
         """The rows that are `wanted`, which still know their places."""
@@ -148,8 +151,17 @@ class Table:
         return found[0] if found else None
 
     def find_time(self, given: Column | None, taken: Collection[str | None]) -> str | None:
-        named_time = self.find("time", given, is_time, taken)
-        return named_time or self.find("time", None, is_step, taken)
+        """Of a line list's dates, that of birth is not the event's, and none beats onset."""
+        named = self.find("time", given, lambda name: is_time(name) and "birth" not in name, taken)
+        if named is None:
+            return self.find("time", None, is_step, taken)
+        header = simplified(named)
+        is_settled = given is not None or "time" in self.stated.roles or header == "time"
+        if is_settled or self.frame.width == 2:
+            return named
+        is_rival = is_step if "death" in header else is_onset
+        rivals = [name for name in self.others([*taken, named]) if is_rival(simplified(name))]
+        return self.only("time", [*rivals, named])
 
     def others(self, taken: Collection[str | None]) -> list[str]:
         """The columns that are not `taken`."""

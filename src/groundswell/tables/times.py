@@ -68,7 +68,7 @@ def _as_implied(table: Table, numbers: pl.Series) -> pl.Series:
     if implied == "compact":
         return calendars.from_compact(numbers)
     if implied == "week":
-        return calendars.from_weeks(table, _as_text(numbers), None)
+        return calendars.from_weeks(table, _as_weeks(table, numbers), None)
     return _as_told(table, numbers, implied)
 
 
@@ -76,8 +76,16 @@ def _as_told(table: Table, cells: pl.Series, time_format: str) -> pl.Series:
     if time_format in _EPOCHS:
         return _from_epoch(table, cells.name, time_format)
     if time_format in calendars.WEEK_FORMATS:
-        return calendars.from_weeks(table, _as_text(cells), calendars.WEEK_FORMATS[time_format])
+        return calendars.from_weeks(
+            table, _as_weeks(table, cells), calendars.WEEK_FORMATS[time_format]
+        )
     return _from_pattern(table, cells, time_format)
+
+
+def _as_weeks(table: Table, cells: pl.Series) -> pl.Series:
+    numbers = _as_text(cells).cast(pl.Float64, strict=False)
+    are_dotted = numbers.count() == cells.count() and calendars.are_dotted_weeks(numbers)
+    return _as_text(calendars.undotted(table, numbers) if are_dotted else cells)
 
 
 def _in_utc(cells: pl.Series) -> pl.Series:

@@ -130,7 +130,8 @@ def _with_posts(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _origins(rows: pl.DataFrame) -> pl.Series:
     """Whom each message was forwarded from. Older exports give only a name."""
-    senders = rows.select("name", "node").drop_nulls().unique().filter(pl.col("name").is_unique())
+    known = [rows.select("name", "node"), rows.select(name="origin", node="origin_id")]
+    senders = pl.concat(known).drop_nulls().unique().filter(pl.col("name").is_unique())
     names = rows["origin"].replace(_DELETED, None)
     by_name = senders["node"].gather(rows_of(names, senders["name"]))
     return rows["origin_id"].fill_null(by_name).fill_null(names)

@@ -31,6 +31,7 @@ _OTHERS = {
     "name": "author.username",
     "audience": "author.public_metrics.followers_count",
     "hashtags": "entities.hashtags",
+    "versions": "edit_history_tweet_ids",
     "repost_name": "retweeted_username",
     "reply_name": "in_reply_to_username",
     "quote_name": "quoted_username",
@@ -103,7 +104,9 @@ def _batch(file: File, text: bytes, line: int) -> pl.DataFrame:
     rows = table.frame.with_columns(ids).select(
         **{role: pl.col(name) for role, name in wanted.items()}
     )
+    versions = pl.col("versions").str.extract_all(r"\d+")
     return rows.with_columns(
+        pl.when(versions.list.len() > 1).then(versions.list.join(" ")),
         pl.col("audience").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False),
         _hashtags(pl.col("hashtags")),
     )

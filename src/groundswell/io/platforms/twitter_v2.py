@@ -53,6 +53,7 @@ class _Tweet(Struct, gc=False):
     in_reply_to_user: _User | None = None
     referenced_tweets: tuple[_Tweet, ...] | None = None
     entities: _Entities | None = None
+    edit_history_tweet_ids: tuple[str | int, ...] | None = None
 
 
 class _Includes(Struct, gc=False):
@@ -107,6 +108,12 @@ def _gather(records: list[_Record]) -> Columns:
         "hashtags": joined_tags(
             [each.entities and each.entities.hashtags for each in tweets], "tag"
         ),
+        "versions": [
+            " ".join(map(str, ids))
+            if (ids := tweet.edit_history_tweet_ids) and len(ids) > 1
+            else None
+            for tweet in tweets
+        ],
         "is_embedded": [False] * len(own) + [True] * (len(tweets) - len(own)),
     }
 
@@ -121,8 +128,20 @@ def _references(tweets: list[_Tweet]) -> dict[str, list[Any]]:
     return {_KINDS[kind]: ids for kind, ids in referred.items()}
 
 
+def _without_edits(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each edit has an id of its own. All become copies of the first version."""
+    versions = rows["versions"].drop_nulls().str.split(" ")
+    rows = rows.drop("versions")
+    if versions.is_empty():
+        return rows
+    edits = pl.DataFrame({"edit": versions, "first": versions.list.first()})
+    edits = edits.explode("edit").unique("edit")
+    ids = pl.col("post", "parent_post", "thread").replace(edits["edit"], edits["first"])
+    return rows.with_columns(ids).with_columns(pl.col("time").min().over("post"))
+
+
 def shaped(fields: Table) -> pl.DataFrame:
-    rows = kind_and_parent(fields.frame.with_columns(dates(fields, "time")))
+    rows = _without_edits(kind_and_parent(fields.frame.with_columns(dates(fields, "time"))))
     # The platform makes a retweet a conversation of its own.
     return rows.with_columns(
         thread=pl.when(pl.col("kind") != "repost").then("thread"),

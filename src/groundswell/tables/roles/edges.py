@@ -11,9 +11,9 @@ from groundswell.hints import Column
 from groundswell.tables import gaps, names
 from groundswell.tables.cells import alike, ids_of, numbers_of
 from groundswell.tables.frames import as_list
-from groundswell.tables.handles import respelled, rewritten
-from groundswell.tables.roles import matrices, nominations
-from groundswell.tables.roles.ends import Ends, find_ends, named_ends
+from groundswell.tables.handles import mentioned, respelled, rewritten
+from groundswell.tables.roles import flags, matrices, nominations
+from groundswell.tables.roles.ends import SAMPLE, Ends, find_ends, named_ends
 from groundswell.tables.roles.kept import kept_columns
 from groundswell.tables.roles.nodes import is_table, node_attributes
 from groundswell.tables.table import Direction, Shape, Table, first_true
@@ -93,6 +93,10 @@ def edge_columns(table: Table, asked: Asked) -> EdgeColumns:
     if gaps.words_of(asked.blank):
         table, lone = _without_gaps(table, ends, gaps.words_of(asked.blank))
         node_tables += lone
+    if asked.shape == "dyads":
+        table, everyone = _tied_pairs(table, ends, asked.weight)
+        node_tables += everyone
+    table, node_tables = _with_mentions_matched(table, ends, node_tables)
     first = _end(table, ends.first)
     second = _end(table, ends.second)
     weight_column = _weight_column(table, asked.weight, ends)
@@ -138,6 +142,8 @@ def _one_row_an_edge(table: Table, asked: Asked) -> tuple[Table, Ends]:
     ends = find_ends(table, source, target, spoken_for, asked.direction, shape)
     if shape in (None, "adjacency-list") and reshaped is None:
         table = nominations.from_lists(table, ends.first, ends.second, shape is not None)
+    if shape is None and reshaped is None and "source" not in table.stated.roles:
+        flags.ask_about_ties(table, (ends.first, ends.second), [*spoken_for, *table.stated.kept])
     return table, ends
 
 
@@ -154,7 +160,7 @@ def _reshaped(table: Table, asked: Asked) -> Table | None:
         if asked.source is not None or asked.target is not None:
             raise InputError("A matrix has no columns of ends. Leave source= and target= out.")
         return matrices.as_edges(table, shape, asked.blank)
-    if shape in ("edges", "contacts") or table.frame.width < 3:
+    if shape in ("edges", "contacts", "dyads") or table.frame.width < 3:
         return None
     first, second = named_ends(table, asked.source, asked.target)
     if second is not None and (first is not None or shape is not None):
@@ -179,6 +185,38 @@ def _without_gaps(table: Table, ends: Ends, words: list[str]) -> tuple[Table, li
     ]
     note = f"{is_broken.sum():,} of the rows left out for having a gap at one end"
     return table.where(~is_broken).noting(note), lone
+
+
+def _tied_pairs(
+    table: Table, ends: Ends, weight: Column | bool | None
+) -> tuple[Table, list[pl.DataFrame]]:
+    """The rows of a table of dyads that have a tie, and the people of all rows."""
+    columns = (ends.first, ends.second)
+    everyone = [_end(table, end).unique().to_frame("node") for end in columns]
+    named = table.column(weight, "weight") if _is_column(weight, table) else None
+    is_tied = flags.tied_rows(table, columns, named)
+    note = f"{(~is_tied).sum():,} of the rows left out for having no tie"
+    return table.where(is_tied).noting(note), everyone
+
+
+def _with_mentions_matched(
+    table: Table, ends: Ends, node_tables: list[pl.DataFrame]
+) -> tuple[Table, list[pl.DataFrame]]:
+    """With `@ann` as `ann`, where one end writes people with an @ and the other does not."""
+    columns = [table.frame[ends.first], table.frame[ends.second]]
+    if any(cells.dtype != pl.String for cells in columns):
+        return table, node_tables
+    marked = [cells for cells in columns if cells.head(SAMPLE).str.starts_with("@").any()]
+    if len(marked) != 1 or table.stated.is_literal():
+        return table, node_tables
+    plain = [cells for cells in columns if cells is not marked[0]]
+    plain += [frame["node"].cast(pl.String) for frame in node_tables]
+    spellings = mentioned(marked[0], pl.concat(plain))
+    if spellings.is_empty():
+        return table, node_tables
+    note = f"{spellings.height:,} of the people matched without regard to case or @"
+    table = table.with_columns(*(rewritten(cells, spellings) for cells in columns)).noting(note)
+    return table, [each.with_columns(rewritten(each["node"], spellings)) for each in node_tables]
 
 
 def _end(table: Table, column: str) -> pl.Series:

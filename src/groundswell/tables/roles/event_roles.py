@@ -7,10 +7,11 @@ import polars as pl
 
 from groundswell.errors import InputError, listing
 from groundswell.hints import Column
-from groundswell.tables import names
+from groundswell.tables import gaps, names
 from groundswell.tables.calendars import UNIX_SECONDS, with_joined_dates
 from groundswell.tables.cells import as_head_counts, try_numbers
 from groundswell.tables.names import simplified
+from groundswell.tables.roles.relations import with_joined_parents
 from groundswell.tables.table import Table
 from groundswell.tables.text.header import is_date
 
@@ -43,7 +44,7 @@ def find_roles(
     overruled = {role: None for role in overruled if role in table.stated.roles}
     table = table.with_roles(**overruled | said)
     if table.has_header:
-        table = with_joined_dates(table)
+        table = with_joined_parents(with_joined_dates(table))
     found = dict(table.stated.roles)
     for role, find in _FINDERS.items():
         if role not in found:
@@ -252,11 +253,25 @@ def ask_about_unused(table: Table, columns: Mapping[str, str], aside: Collection
         for column in table.named(names.MAYBE_ITEM, taken):
             if _holds_groups(table.frame[column]):
                 raise _could_be(table, column, "item", "separate contagions")
-    if not {"parent", "parent_post"} & {*columns, *table.stated.roles}:
-        known = [columns[role] for role in ("node", "post", "name") if role in columns]
-        for column in filter(names.may_be_parent, table.others(taken)):
-            if any(_points_at(table, column, ids) for ids in known):
-                raise _could_be(table, column, "parent", "say whom each event came from")
+    if {"parent", "parent_post"} & set(table.stated.roles):
+        return
+    known = [columns[role] for role in ("node", "post", "name") if role in columns]
+    parents = [columns[role] for role in ("parent", "parent_post") if role in columns]
+    for column in filter(names.may_be_parent, table.others(taken)):
+        if not parents and any(_points_at(table, column, ids) for ids in known):
+            raise _could_be(table, column, "parent", "say whom each event came from")
+        if parents and _adds_links(table, column, parents, known):
+            table.only("parent", [parents[0], column])
+
+
+def _adds_links(table: Table, column: str, parents: list[str], known: list[str]) -> bool:
+    """Whether it names other people or posts in rows that have no parent."""
+    cells = _as_text(table.frame[column])
+    for parent in parents:
+        cells = cells.set(~gaps.is_gap(table.frame[parent], [*gaps.GAPS, ""]), None)
+    for own in known:
+        cells = cells.set((cells == _as_text(table.frame[own])).fill_null(False), None)
+    return any(_points_at(table.with_columns(cells), column, ids) for ids in known)
 
 
 def _holds_groups(cells: pl.Series) -> bool:

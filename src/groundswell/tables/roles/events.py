@@ -14,6 +14,7 @@ from groundswell.tables.dates import DATES, read_dates
 from groundswell.tables.frames import as_list
 from groundswell.tables.placeholders import strays_in
 from groundswell.tables.roles.event_roles import DETAILS, ROLES, ask_about_unused, find_roles
+from groundswell.tables.roles.flags import ask_about_outcomes
 from groundswell.tables.roles.kept import kept_columns
 from groundswell.tables.roles.parents import Columns, parent_columns
 from groundswell.tables.table import Table, first_true
@@ -51,7 +52,8 @@ def event_columns(table: Table, asked: Asked) -> tuple[pl.DataFrame, Reading]:
     unfiltered, columns = find_roles(table, asked.roles)
     table = _filtered(unfiltered, filters)
     filtered = unfiltered.frame.height - table.frame.height
-    ask_about_unused(table, columns, [*keep, *table.stated.kept])
+    aside = [*keep, *table.stated.kept]
+    ask_about_unused(table, columns, aside)
     table = _without_nobodies(table, columns["node"], asked.blank)
     if "item" in columns:
         table = _one_row_an_item(table, columns["item"])
@@ -59,6 +61,7 @@ def event_columns(table: Table, asked: Asked) -> tuple[pl.DataFrame, Reading]:
     table = gaps.as_settled(table, asked.blank)
     clean = {"node": _people(table, columns["node"], asked.blank)}
     clean["time"] = _times(table, columns, asked)
+    ask_about_outcomes(table, clean["time"], [*columns.values(), *filters, *aside])
     if "item" in columns:
         clean["item"] = _items(table, columns["item"], clean["time"])
     clean |= _details(table, columns, asked.blank)

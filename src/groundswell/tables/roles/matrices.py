@@ -10,6 +10,7 @@ import polars as pl
 from groundswell.errors import InputError
 from groundswell.tables import gaps, names
 from groundswell.tables.cells import alike, ids_of, integers_if_all, numbers_of
+from groundswell.tables.handles import respelled, rewritten
 from groundswell.tables.roles.ends import text_sample
 from groundswell.tables.table import Shape, Stated, Table, always
 from groundswell.tables.text.header import is_number
@@ -85,10 +86,22 @@ def _labels(table: Table, column: str) -> list[str]:
 
 
 def _as_row_labels(columns: list[str], rows: list[str]) -> list[str]:
-    """R puts an X before names that begin with a digit, and points in place of spaces."""
+    """R puts an X before names that begin with a digit, and points in place of spaces.
+
+    Where it has no names, its rows are 1, 2 and its columns V1, V2. People type either case.
+    """
+    if _are_positions(columns) and rows == [str(row + 1) for row in range(len(columns))]:
+        return rows
     mended = {re.sub(r"\W", ".", re.sub(r"^(?=\d)", "X", row)): row for row in rows if row}
     known = set(rows)
-    return [name if name in known else mended.get(name, name) for name in columns]
+    spelled = [name if name in known else mended.get(name, name) for name in columns]
+    labels = pl.Series(spelled, dtype=pl.String)
+    return rewritten(labels, respelled(labels, pl.Series(rows, dtype=pl.String))).to_list()
+
+
+def _are_positions(columns: list[str]) -> bool:
+    """Whether the labels are those that R makes up."""
+    return any(columns == [f"{mark}{at + 1}" for at in range(len(columns))] for mark in "VX")
 
 
 def _same_labels(rows: list[str], columns: list[str]) -> bool:
@@ -126,6 +139,8 @@ def _shape_of(grid: _Grid) -> Shape | None:
     if grid.column_labels and _same_labels(rows, grid.column_labels):
         return "matrix"
     are_words = not any(is_number(row or "0") for row in rows)
+    if grid.column_labels and grid.is_square and _may_be_one_mode(grid.column_labels, cells):
+        raise _unclear(table)
     if grid.column_labels and are_flags and (are_words or len(columns) > 2):
         return "two-mode"
     if not grid.column_labels and grid.is_square and are_words and not cells.diagonal().any():
@@ -134,6 +149,12 @@ def _shape_of(grid: _Grid) -> Shape | None:
     if is_sparse or (are_words and (are_flags or (cells[:, 0] == 0).sum() > 1)):
         raise _unclear(table)
     return None
+
+
+def _may_be_one_mode(labels: list[str], cells: Any) -> bool:
+    """For a square whose columns are not labelled as its rows are."""
+    is_mutual = np.array_equal(cells, cells.T) and not cells.diagonal().any()
+    return len(labels) >= _SURELY_NO_EDGE_LIST and (_are_positions(labels) or is_mutual)
 
 
 def _shape_without_labels(grid: _Grid, cells: Any, are_flags: bool) -> Shape | None:
@@ -156,8 +177,9 @@ def _unclear(table: Table) -> InputError:
     return InputError(
         f"{table.name} looks like an adjacency matrix. Say what it is with shape= (--shape): "
         "'matrix' if its rows and columns are the same people, 'two-mode' if the columns are "
-        "things that people attend or share, or 'edges' if its first two columns are the ends of "
-        f"edges. {table.describe()}"
+        "things that people attend or share, 'adjacency-list' if each row is a person and then "
+        "their neighbours, or 'edges' if its first two columns are the ends of edges. "
+        f"{table.describe()}"
     )
 
 
@@ -207,7 +229,14 @@ def _ids(grid: _Grid, is_two_mode: bool) -> tuple[pl.Series, pl.Series]:
         positions = pl.int_range(height, eager=True)
         return positions if rows is None else rows, numbered if columns is None else columns
     if rows is not None and columns is not None:
-        return rows, columns
+        if set(rows.cast(pl.String)) & set(columns.cast(pl.String)):
+            return rows, columns
+        if not _are_positions(grid.column_labels or []):
+            raise InputError(
+                f"No row of the matrix in {table.name} has the label of a column: {rows[0]!r} is "
+                f"the first row, and {columns[0]!r} the first column. Label them alike, or pass "
+                "shape='two-mode' (--shape two-mode) if the columns are things."
+            )
     if not grid.is_square:
         raise InputError(
             f"The matrix in {table.name} has {height:,} rows and {len(grid.columns):,} columns. "

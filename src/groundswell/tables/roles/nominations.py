@@ -18,6 +18,10 @@ from groundswell.tables.table import Table
 from groundswell.tables.text.header import is_number
 
 _NUMBERED = re.compile(r"(?P<stem>.*?)_?\d+(_id)?")
+_LETTERED = re.compile(
+    r"^(?i:first|second|third|fourth|fifth|best)[ _.-]?"
+    r"|[ _.-](?i:[a-h]|one|two|three|four|five)$|(?<=[a-z])[A-H]$"
+)
 _NOMINATION = re.compile(
     "alter|friend|nom|choice|contact|name|tie|advi[cs]|peer|neighbo|follow|partner|target|mention"
 )
@@ -62,7 +66,17 @@ def _questions(table: Table) -> dict[str, str]:
     counts = Counter(stems.values())
     numbered = {name: stem for name, stem in stems.items() if counts[stem] > 1 and stem != "column"}
     nominations = {name: stem for name, stem in numbered.items() if _NOMINATION.search(stem)}
-    return nominations or numbered
+    return nominations or _lettered(table) or numbered
+
+
+def _lettered(table: Table) -> dict[str, str]:
+    """Such as `friend_a` and `friend_b`, or `first_choice` and `second_choice`."""
+    columns = filter(_LETTERED.search, table.frame.columns)
+    stems = {name: names.simplified(_LETTERED.sub("", name)) for name in columns}
+    counts = Counter(stems.values())
+    return {
+        name: stem for name, stem in stems.items() if counts[stem] > 1 and _NOMINATION.search(stem)
+    }
 
 
 def _ego(table: Table, questions: Collection[str]) -> str:
@@ -82,6 +96,17 @@ def _clear_questions(table: Table, ego: str, questions: dict[str, str]) -> dict[
     if not is_worded and not follows_ego:
         return {}
     are_people = 2 * len(named & people) >= min(len(named), len(people)) > 0
+    if len(questions) == 2 and questions == _lettered(table):  # which may be the ends of an edge
+        header = names.simplified(ego)
+        if not are_people or is_row_number or names.is_time(header) or names.is_step(header):
+            return {}
+        if all(map(is_number, people)):
+            one, other = questions
+            raise InputError(
+                f"{table.name} could be a survey or a list of pairs. If each {ego!r} names "
+                f"{one!r} and {other!r}, pass shape='adjacency-list' (--shape adjacency-list). If "
+                f"those two are the ends of an edge, pass source={one!r} and target={other!r}."
+            )
     if are_people and (is_worded or not any(map(is_number, named))):
         return questions
     if not follows_ego:

@@ -1,18 +1,22 @@
 """Whom, and which post, each event came from."""
 
+import warnings
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import polars as pl
 
-from groundswell.errors import InputError
+from groundswell.errors import DataWarning, InputError
 from groundswell.tables import gaps, names
 from groundswell.tables.cells import alike, ids_of
-from groundswell.tables.handles import respelled, rewritten
+from groundswell.tables.roles.relations import is_joined
+from groundswell.tables.roles.strangers import as_people, is_saved
 from groundswell.tables.table import Table
 
 _CLEARLY_MORE = 2  # times as many matches under one reading as under the other
 _AGAINST_THE_CLOCK = 0.05  # of the links; more, and they were matched by accident
+_REDDIT_KIND = "^t[13]_"
+_SAMPLE = 200
 
 Columns = dict[str, pl.Series]
 
@@ -36,6 +40,12 @@ def parent_columns(
     posts = clean
     if "post" in clean and not is_resolved and unfiltered.frame.height != table.frame.height:
         posts = {role: ids_of(unfiltered, roles[role], blank_ok=True) for role in ("node", "post")}
+    last = list(named)[-1]
+    bare_ids = None if _is_exact(table, roles[last]) else _without_kinds(named[last], posts)
+    if bare_ids is not None and not is_saved(table):
+        del named[last]
+        named["parent_post"] = bare_ids
+        notes.append(f"{roles[last]!r} holds Reddit's ids of posts")
     if "parent_post" not in named and _holds_posts(table, named["parent"], clean, posts):
         named = {"parent_post": named["parent"]}
         notes.append(f"{roles['parent']!r} holds the ids of posts")
@@ -46,12 +56,14 @@ def parent_columns(
     nodes = clean["node"]
     parents = named.get("parent", nodes.clear(len(nodes)))
     if "parent" in named and not _is_exact(table, roles["parent"]):
-        parents = _as_spelled(parents, nodes, table, notes)
+        parents, matches = as_people(table, roles, parents, nodes, unfiltered)
+        notes += matches
     if "parent_post" in named and "post" in clean:
         found["post"], found["parent_post"] = alike(clean["post"], named["parent_post"])
         if not is_resolved:
             authors, parents = alike(_authors(named["parent_post"], posts), parents)
             parents = authors.fill_null(parents)
+            _tell_of_lost_links(table, named["parent_post"], parents, notes)
     found["node"], found["parent"] = alike(nodes, parents)
     return Parents(found, notes)
 
@@ -110,21 +122,42 @@ def _is_only_stranger(parents: pl.Series, clean: Columns, word: str) -> bool:
     return strangers.to_list() == [word]
 
 
-def _as_spelled(parents: pl.Series, nodes: pl.Series, table: Table, notes: list[str]) -> pl.Series:
-    """With `@Ann` as `ann`, if that is how her own rows have it."""
-    if parents.dtype != pl.String or parents.is_in(nodes.cast(pl.String).implode()).all():
+def _without_kinds(parents: pl.Series, posts: Columns) -> pl.Series | None:
+    """Reddit puts `t1_` or `t3_` before the id of a parent, but not before a post's own."""
+    if "post" not in posts or parents.dtype != pl.String:
+        return None
+    sample = parents.drop_nulls().head(_SAMPLE)
+    if sample.is_empty() or not sample.str.contains(_REDDIT_KIND).all():
+        return None
+    if posts["post"].cast(pl.String).str.contains(_REDDIT_KIND).any():
         return parents
-    spellings = respelled(parents, nodes)
-    if spellings.is_empty() or table.stated.is_literal():
-        return parents
-    notes.append(f"{spellings.height:,} of the parents matched without regard to case or @")
-    return rewritten(parents, spellings)
+    return parents.str.replace(_REDDIT_KIND, "")
+
+
+def _tell_of_lost_links(
+    table: Table, wanted: pl.Series, parents: pl.Series, notes: list[str]
+) -> None:
+    """Those to a post that is not in the table, where nothing else says who wrote it."""
+    lost = wanted.filter(parents.is_null()).drop_nulls()
+    if lost.is_empty():
+        return
+    notes.append(f"{len(lost):,} of the parent posts not among the rows")
+    if len(lost) == wanted.count() and not is_saved(table):
+        warnings.warn(
+            f"No post in {wanted.name!r} of {table.name}, such as {lost[0]!r}, is among its rows, "
+            "so none gives a parent. Add the posts that were answered, name the right column of "
+            "ids with post= (--post), or pass parent=False (--no-parent).",
+            DataWarning,
+            stacklevel=2,
+        )
 
 
 def _holds_posts(table: Table, parents: pl.Series, clean: Columns, posts: Columns) -> bool:
     """Whether a column of parents names posts, and not people."""
     header = names.simplified(parents.name)
     if "post" not in clean or not parents.count() or _is_exact(table, parents.name):
+        return False
+    if is_joined(table, parents.name):
         return False
     if header in names.PARENT_PERSON | names.PARENT_POST:
         return header in names.PARENT_POST
