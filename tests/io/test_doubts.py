@@ -267,3 +267,8 @@ def test_a_date_in_a_message_is_plain():
     counts = gs.read_counts(written("date,cases\n2020-03-01,1\n2020-03-01,5\n2020-03-02,2\n"))
     with refused("'2020-03-01' is listed twice"):
         gs.reproduction_over_time(counts["time"], counts["count"], serial_interval=[1])
+
+
+def test_a_saved_parent_is_not_taken_for_a_name():
+    text = "node,time,item,parent,name\na,1,,,cy\nb,2,,cy,bo\n"
+    assert parents_of(text) == [None, "cy"]

@@ -54,9 +54,7 @@ def as_people(
 
 def is_saved(table: Table) -> bool:
     """Whether this is a log that we wrote with further columns, whose parents are as meant."""
-    return (
-        table.frame.columns[:4] == ["node", "time", "item", "parent"] and table.stated.is_literal()
-    )
+    return bool(table.stated.kept) and table.stated.is_literal()
 
 
 def _owners(table: Table, node: str, alias: str) -> pl.DataFrame:
