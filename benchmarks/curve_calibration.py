@@ -103,6 +103,28 @@ def renewal_coverage(seed, **options):
     return holds[is_steady].mean(), latest_holds, found.standing == "above"
 
 
+def _flat_superspreading(random, days, spread=0.2):
+    power = [100.0] * len(planted.LAGS)
+    cases = []
+    for _ in range(days):
+        cases.append(random.poisson(np.dot(power[::-1][: len(planted.LAGS)], planted.LAGS)))
+        power.append(random.gamma(spread * cases[-1], 1 / spread))
+    return cases
+
+
+FLAT = {
+    "Poisson": lambda random, days: random.poisson(100, days),
+    "Scattered by a third": lambda random, days: _scattered(random, np.full(days, 100)),
+    "Superspreading, k = 0.2": _flat_superspreading,
+}
+
+
+def has_verdict(make, days, seed):
+    counts = make(np.random.default_rng(seed), days)
+    found = gs.reproduction_over_time(range(days), counts, serial_interval=planted.LAGS)
+    return found.standing != "cannot tell"
+
+
 def over_time(count):
     heading(
         f"R over time, in {5 * count} outbreaks",
@@ -119,6 +141,16 @@ def over_time(count):
     for name, options in cases.items():
         held = np.transpose([renewal_coverage(seed, **options) for seed in seeds(5 * count)])
         row(name, *map(share, held))
+    lengths = (14, 21, 28, 42, 56, 90)
+    heading(
+        f"A verdict on an R of 1, in {5 * count} series of each length",
+        *("Cases", *(f"{days} days" for days in lengths)),
+    )
+    for name, make in FLAT.items():
+        verdicts = [
+            [has_verdict(make, days, seed) for seed in seeds(5 * count)] for days in lengths
+        ]
+        row(name, *map(share, verdicts))
 
 
 def simulated_outbreak(net, model, runs):

@@ -7,6 +7,7 @@ import groundswell as gs
 from benchmarks.curve_calibration import fitted_outbreak
 from benchmarks.planted_spread import epidemic
 from groundswell.inference.curves.null import against_steady
+from groundswell.inference.curves.reach_kernels import chance_to_reach
 
 
 @pytest.mark.parametrize("kind", ["current", "cumulative"])
@@ -67,3 +68,26 @@ def test_a_fitted_model_runs_on_a_network_only_once_converted():
     assert many.outbreak_size / 20_000 == pytest.approx(gs.theory.final_size(model), abs=0.02)
     with pytest.raises(gs.InputError, match="too sparse"):
         model.per_edge(gs.ring_network(100))
+
+
+def test_the_chance_of_a_size_matches_a_plain_simulation():
+    def size(random):
+        current = total = 3
+        while current:
+            pressure = 1.3 * (1 - total / 60)
+            infects = random.random() < pressure / (1 + pressure)
+            current += 1 if infects else -1
+            total += infects
+        return total
+
+    random = np.random.default_rng(1)
+    reached = np.mean([size(random) >= 30 for _ in range(4000)])
+    assert chance_to_reach(1.3, 60.0, 3, 30) == pytest.approx(reached, abs=0.025)
+
+
+def test_a_large_outbreak_is_not_put_down_to_luck():
+    # The plague in Eyam, 1666, after Raggett (1982)
+    months = [0, 0.5, 1, 1.5, 2, 2.5, 3, 4]
+    sick = [7, 14, 22, 29, 20, 8, 8, 0]
+    fit = gs.fit_curve(months, sick, "sir", kind="current", population=261, rng=1)
+    assert 1 < fit.r0.low < 1.4

@@ -3,11 +3,12 @@ import pickle
 from datetime import date, datetime, timedelta
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import stats
 
 import groundswell as gs
-from benchmarks.curve_calibration import renewal_coverage
+from benchmarks.curve_calibration import FLAT, has_verdict, renewal_coverage
 from benchmarks.planted_spread import LAGS, renewal_counts
 from tests.support import real
 
@@ -136,3 +137,39 @@ def test_measles_grew_and_then_ran_out_of_children():
 def test_bad_input_is_named(data, options, cause):
     with pytest.raises(gs.InputError, match=cause):
         over_time(*data, **options)
+
+
+@pytest.mark.parametrize("days", [14, 28, 56])
+def test_scatter_in_a_short_series_is_no_trend(days):
+    assert sum(has_verdict(FLAT["Scattered by a third"], days, seed) for seed in range(60)) <= 6
+
+
+def test_a_weekly_rhythm_or_a_turn_hides_no_trend():
+    days = np.arange(42)
+    weekly = 100 * np.exp(0.04 * days) * np.where(days % 7 < 5, 1, 0.5)
+    turning = 1000 * np.exp(-0.07 * abs(days - 30))
+    random = np.random.default_rng(1)
+    assert over_time(days, random.poisson(weekly)).standing == "above"
+    assert over_time(days, random.poisson(turning)).standing == "below"
+
+
+def test_scatter_that_cannot_be_measured_gives_no_verdict():
+    found = over_time(range(4), [100, 150, 110, 190], serial_interval=[1], window=1)
+    assert found.standing == "cannot tell"
+    assert "no interval" in found.summary()
+
+
+def test_a_running_total_is_asked_about():
+    new = np.array([5, 8, 9, 14, 20, 24, 35, 41, 58, 66, 71, 80, 74, 77, 63, 60, 51, 40, 36, 27])
+    for total in (new.cumsum(), pl.Series("cum_cases", new.cumsum()[:10])):
+        with pytest.raises(gs.InputError, match="running total"):
+            over_time(range(len(total)), total)
+    found = over_time(range(20), new.cumsum(), kind="cumulative")
+    assert found.frame.equals(over_time(range(1, 20), new[1:]).frame)
+    assert "never fall" in over_time(range(20), new.cumsum(), kind="new").summary()
+
+
+def test_the_prior_is_not_drawn_as_a_resurgence():
+    found = over_time(range(60), [100] * 30 + [0] * 30)
+    assert all(np.nanmax(line.get_ydata()[-20:], initial=0) <= 1 for line in found.plot().lines)
+    assert "goes on to time 59" in found.summary()

@@ -5,7 +5,7 @@ import groundswell as gs
 from benchmarks.planted_spread import retweet_network
 from groundswell.superstar.growth_kernels import grow_degrees
 from groundswell.superstar.repeats import ObservedRepeats, PoissonRepeats, Size
-from tests.support import agrees
+from tests.support import agrees, real
 
 
 def fits(count, **options):
@@ -54,3 +54,31 @@ def test_graphs_at_the_extremes():
     assert gs.fit_superstar(everyone, rng=1).is_rejected
     assert gs.fit_superstar(gs.ring_network(500), rng=1).is_rejected
     assert gs.fit_superstar(gs.ring_network(5), rng=1).summary()
+
+
+def test_the_share_drawn_is_not_passed_off_as_the_chance_for_a_retweet():
+    (fit,) = fits(1, p=0.2, repeats=0.5)
+    assert fit.p == pytest.approx(1 - 0.8 * np.exp(-0.5 * 0.2), abs=0.03)
+    assert "above the model's p" in fit.summary()
+    assert fit.nearest_laws is fit.with_repeats
+
+
+def test_laws_with_repeats_are_not_shown_where_they_fit_worse():
+    net = gs.read_network(real("retweets/rt_tlot.xlsx"), direction="undirected")
+    fit = gs.fit_superstar(net, runs=19, rng=1)
+    assert fit.facts.superstar_error == fit.errors["superstar"].mean() < 0.15
+    assert "those with repeats fit worse" in fit.summary()
+
+
+def test_neither_law_is_called_closer_when_both_are_far_off():
+    fit = gs.fit_superstar(gs.ring_network(500), runs=19, rng=1)
+    assert fit.neither_fits
+    assert "Neither law fits" in fit.summary()
+    assert "closer" not in fit.summary()
+
+
+def test_the_summary_says_how_much_of_the_graph_was_fitted():
+    net = gs.Network.from_edges(
+        [0] * 9 + [*range(10, 25)], [*range(1, 10), *range(25, 40)], direction="undirected"
+    )
+    assert "25.0% of the 40 people" in gs.fit_superstar(net, runs=19, rng=1).summary()

@@ -73,6 +73,7 @@ def rt(
     *,
     counts: File | None = None,
     count: str | None = None,
+    kind: Literal["new", "cumulative"] | None = None,
     serial_mean: float | None = None,
     serial_sd: float | None = None,
     serial_interval: list[str] | None = None,
@@ -89,6 +90,7 @@ def rt(
     Args:
         counts: A table of times in even steps, and of the new cases at each.
         count: Its column of counts.
+        kind: Whether the counts are new, or a running total. It is asked for if they look like one.
         serial_mean: The mean of a gamma serial interval; in days, if the times are dates.
         serial_sd: Its standard deviation.
         serial_interval: In place of those two, the chances of a lag of 1, 2, ... steps.
@@ -100,6 +102,7 @@ def rt(
         "serial_interval": _serial_interval(serial_interval, serial_mean, serial_sd),
         "window": number(window),
         "step": step,
+        "kind": kind,
     }
     if counts is None:
         log = _log(count, events, layout)
@@ -138,7 +141,9 @@ def _series(path: str, count: str | None, flags: EventFile, layout: Layout) -> t
         )
     if layout.blanks is not None:
         raise InputError("--blank and --no-blank do not apply to --counts. Leave them out.")
-    series = gs.read_counts(
-        path, time=flags.time, count=count, time_format=flags.time_format, **layout.options()
-    )
-    return series["time"], series["count"]
+    from groundswell.io.formats import read_table
+    from groundswell.tables.roles.counts import count_series
+
+    # Unlike `read_counts`, this keeps the header, which may say that the counts are a total.
+    table = read_table(path, [flags.time, count], layout.options())
+    return count_series(table, flags.time, count, flags.time_format)

@@ -270,4 +270,5 @@ def read_counts(
     >>> gs.read_counts("cases.csv").rows()
     [(1, 3), (2, 8)]
     """
-    return count_series(read_table(path, [time, count], options), time, count, time_format)
+    times, counts = count_series(read_table(path, [time, count], options), time, count, time_format)
+    return pl.DataFrame({"time": times, "count": counts})

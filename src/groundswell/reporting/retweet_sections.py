@@ -46,8 +46,8 @@ def superstar(study: Study) -> Section:
             Figure("superstar_graph", "The retweet graph", graph, fit.plot_graph),
         ],
         tables={
-            "superstar_degrees": fit.with_repeats.frame,
-            "superstar_errors": fit.with_repeats.errors,
+            "superstar_degrees": fit.nearest_laws.frame,
+            "superstar_errors": fit.nearest_laws.errors,
         },
         method=(
             "In the superstar model each newcomer joins one account with a fixed probability, "

@@ -46,6 +46,11 @@ class DegreeLaws:
         return self.frame.head(len(_COMMON_DEGREES)).select("degree", relative).fill_nan(0)
 
     @property
+    def least_error(self) -> float:
+        """The mean of `errors`, for the better of the two laws."""
+        return float(min(self.errors.drop("degree").mean().row(0)))
+
+    @property
     def log_likelihood_difference(self) -> float:
         seen = self.frame.filter(pl.col("nodes") > 0)
         superstar, attachment = (

@@ -32,6 +32,7 @@ USUAL_RUNS = 199  # so that a p-value is a multiple of 0.005
 _FEWEST_RUNS = 19  # the fewest that can reject at 5%
 _FEWEST_NODES = 5
 _SIGNIFICANT = 0.05
+_FAR_OFF = 0.25  # a mean error at the commonest degrees
 
 
 def fit_superstar(
@@ -90,7 +91,7 @@ def fit_superstar(
     grow = partial(grow_for_comparison, observed, rng)
     grown = Later(grow, runs, "Growing graphs", Workers(threads, executor))
     origin = provenance("fit_superstar", rng, superstar=superstar, level=level, runs=runs)
-    return SuperstarFit(component, top, observed, level, grown, origin)
+    return SuperstarFit(component, net.n_nodes, top, observed, level, grown, origin)
 
 
 def _find(net: Network, superstar: Id) -> int:
@@ -122,7 +123,7 @@ class SuperstarFit(Result):
         the `superstar` law and under preferential `attachment`. Both are the laws of a tree.
     with_repeats : DegreeLaws
         `frame`, `errors` and `log_likelihood_difference` again, under laws that allow for the
-        `extra_edges`. The summary and the figures use these. For a tree they are the same.
+        `extra_edges`. For a tree they are the same.
     net : Network
         The component that was fitted.
     superstar : id
@@ -133,8 +134,9 @@ class SuperstarFit(Result):
         The component's size, and its edges beyond those of a tree.
     p : float
         The share who joined it, (D - 1)/(n - 2). For a tree it is the unbiased estimate of p.
+        With repeats it is above the model's p, the chance for one retweet.
     interval : tuple of float
-        Its exact interval.
+        The exact interval of that share.
     """
 
     headline = (
@@ -145,6 +147,7 @@ class SuperstarFit(Result):
     def __init__(
         self,
         net: Network,
+        n_all: int,
         top: int,
         observed: Observed,
         level: float,
@@ -152,6 +155,7 @@ class SuperstarFit(Result):
         origin: Provenance,
     ) -> None:
         self._top = top
+        self._n_all = n_all
         self._others = np.delete(net.arcs.degrees, top)
         self._repeats = observed.repeats
         self._level = level
@@ -185,13 +189,23 @@ class SuperstarFit(Result):
         """Positive when the others' degrees favour the superstar law of `frame`."""
         return self._as_a_tree.log_likelihood_difference
 
+    @cached_property
+    def nearest_laws(self) -> DegreeLaws:
+        """The laws `with_repeats`, unless those of a tree have smaller errors.
+
+        `closer`, the summary and the figures use these.
+        """
+        return min(self.with_repeats, self._as_a_tree, key=lambda laws: laws.least_error)
+
     @property
     def closer(self) -> words.Closer:
-        """Either "superstar" or "attachment" if likelihood and errors agree, and else "mixed".
+        """Either "superstar" or "attachment" if likelihood and errors agree, and else "mixed"."""
+        return self.nearest_laws.closer
 
-        It judges the laws `with_repeats`. Those of a tree would take repeats for attachment.
-        """
-        return self.with_repeats.closer
+    @property
+    def neither_fits(self) -> bool:
+        """Whether the model is rejected, and both laws are off by over 25% at degrees 1 to 4."""
+        return self.nearest_laws.least_error > _FAR_OFF and self.is_rejected
 
     @property
     def p_value(self) -> float:
@@ -222,17 +236,21 @@ class SuperstarFit(Result):
     @property
     def facts(self) -> words.SuperstarFacts:
         """Everything that the summary says, as values."""
-        errors = self.with_repeats.errors.mean()
+        laws = self.nearest_laws
+        errors = laws.errors.mean()
         return words.SuperstarFacts(
             superstar=self.superstar,
             n=self.n,
+            n_all=self._n_all,
             share=Estimate(self.p, *self.interval),
             level=self._level,
             stands_out=self.stands_out,
             closer=self.closer,
+            neither_fits=self.neither_fits,
+            laws_have_repeats=laws is self.with_repeats,
             superstar_error=errors["superstar"][0],
             attachment_error=errors["attachment"][0],
-            log_likelihood_difference=self.with_repeats.log_likelihood_difference,
+            log_likelihood_difference=laws.log_likelihood_difference,
             is_rejected=self.is_rejected,
             p_value=self.p_value,
             runner_up=self.runner_up,
@@ -245,7 +263,7 @@ class SuperstarFit(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         observed = self.frame.filter(pl.col("nodes") > 0)
-        return figures.degrees(ax, observed, self.with_repeats.tails, self.n)
+        return figures.degrees(ax, observed, self.nearest_laws.tails, self.n)
 
     def plot_errors(self, ax: Axes | None = None) -> Axes:
         """Draw the relative errors of both laws at degrees 1 to 4.
@@ -259,7 +277,7 @@ class SuperstarFit(Result):
         -------
         matplotlib.axes.Axes
         """
-        return figures.errors(ax, self.with_repeats.errors)
+        return figures.errors(ax, self.nearest_laws.errors)
 
     def plot_graph(self, ax: Axes | None = None) -> Axes:
         """Draw the shortest paths from the superstar, to everyone or to a random sample.

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from groundswell.inference.curves.problem import CurveProblem, joined, slopes_at
+from groundswell.inference.curves.reach import least_r0
 from groundswell.inference.curves.surprises import weigh
 from groundswell.runtime.arrays import Floats
 
@@ -37,6 +38,7 @@ class Profile:
     """95% profile intervals: each quantity is pushed both ways, while the others adjust."""
 
     def __init__(self, problem: CurveProblem, shown: Floats) -> None:
+        self._problem = problem
         self._unknowns = problem.unknowns
         self._residuals, self._best = weigh(problem, shown)
         self._least_cost = self._residuals.cost(self._best)
@@ -73,7 +75,11 @@ class Profile:
         quantity = partial(self._unknowns.log_derived, name)
         middle = quantity(self._best[None])[0]
         low, high = self._ends(quantity, min(middle, 0) - _FARTHEST, max(middle, 0) + _FARTHEST)
-        return math.exp(low), math.exp(high)
+        least = math.exp(low)
+        if name == "r0":
+            lowest = self._outermost(quantity, -1, math.inf).point
+            least = least_r0(self._problem, self._shown, lowest, least)
+        return least, math.exp(high)
 
     def _ends(self, quantity: _Quantity, lowest: float, highest: float) -> tuple[float, float]:
         # The curve that is shown was fitted in another way. The more the two ways disagree, the

@@ -15,14 +15,16 @@ from groundswell.data.events import EventLog
 from groundswell.errors import InputError, check_count
 from groundswell.hints import Duration
 from groundswell.inference.curves.incidence import incidence_of
+from groundswell.inference.curves.scatter import Cases, dispersion_of
 from groundswell.inference.curves.serial import SerialInterval, lag_chances
-from groundswell.inference.curves.series import Series, series_of
+from groundswell.inference.curves.series import Series
+from groundswell.inference.curves.totals import CountKind, never_falls, new_cases_of
 from groundswell.results.base import Result
 from groundswell.results.estimates import LEVEL, Estimate, Standing
 from groundswell.results.figures import renewal as figures
 from groundswell.results.provenance import Provenance, provenance
 from groundswell.results.words import renewal as words
-from groundswell.runtime.arrays import Flags, Floats
+from groundswell.runtime.arrays import Floats
 from groundswell.tables.durations import DAY
 
 if TYPE_CHECKING:
@@ -33,11 +35,7 @@ _PRIOR_SCALE = 5
 _FEWEST_INFECTORS = 3  # from which the prior has a sixteenth of the weight, or less
 _AMPLE_INFECTORS = 10  # from which an R of a half can be told from 1
 _LEAST_SEEN = 0.95  # of the serial interval, that must lie inside the series
-_ENOUGH_CASES = 5  # in a window, for it to say something about the scatter
-_FEWEST_BENDS = 5  # in windows' lengths; a shorter series has more change than scatter
-_BEND = np.array([-0.5, 1, -0.5])
-_CALM = 0.25  # the share of the windows in which R is taken to have no sudden change
-_CALM_SQUARE = 0.1015  # that quantile of the square of a standard normal variable
+_FEWEST_IN_STEP = 0.5  # infectors, for a step to say something about the scatter
 _ROUNDING = 1e-6  # of a step
 
 
@@ -48,6 +46,7 @@ def reproduction_over_time(
     serial_interval: SerialInterval,
     window: Duration = 7,
     step: Duration | None = None,
+    kind: CountKind | None = None,
 ) -> ReproductionOverTime:
     """Estimate how many people each case infects, in a window that slides over time.
 
@@ -68,6 +67,8 @@ def reproduction_over_time(
     step : number, timedelta or str, optional
         In which a log is counted. By default a day, or 1 for plain numbers, unless the log is
         coarser or the distribution is far shorter or longer.
+    kind : {"new", "cumulative"}, optional
+        What the counts are. By default they are new, and refused if they look like a running total.
 
     Returns
     -------
@@ -86,18 +87,23 @@ def reproduction_over_time(
     >>> found.frame["time"].to_list(), found.frame["mean"].round(1).to_list()
     ([2, 3, 4, 5], [2.0, 2.0, 1.3, 1.0])
     """
-    if isinstance(times, EventLog) and counts is None:
+    if isinstance(times, EventLog) and counts is None and kind is None:
         series = incidence_of(times, serial_interval, step)
     elif not isinstance(times, EventLog) and counts is not None and step is None:
-        series = series_of(times, counts, "new", None)
+        series = new_cases_of(times, counts, kind)
     else:
         raise InputError(
-            "reproduction_over_time needs times and counts, or a log. Only a log takes a step."
+            "reproduction_over_time needs times and counts, or a log. Only a log takes a step, "
+            "and only counts take a kind."
         )
     own_step = series.step / (DAY if series.clock.in_seconds else 1)
     chances = lag_chances(serial_interval, own_step, len(series.counts))
     origin = provenance(
-        "reproduction_over_time", serial_interval=serial_interval, window=window, step=step
+        "reproduction_over_time",
+        serial_interval=serial_interval,
+        window=window,
+        step=step,
+        kind=kind,
     )
     return ReproductionOverTime(series, chances, _steps_in(window, series), origin)
 
@@ -132,22 +138,6 @@ def _in_windows(by_step: Floats, window: int) -> Floats:
     return np.convolve(by_step[1:], np.ones(window), "valid")
 
 
-def _dispersion(cases: Floats, infectors: Floats, is_determined: Flags, window: int) -> float:
-    """From how far R lies from the middle between the window before and the window after.
-
-    A steady trend adds nothing to that, and sudden changes hardly move its lower quartile.
-    """
-    middles = np.arange(window, len(cases) - window)
-    triples = middles[:, None] + np.array([-window, 0, window])
-    triples = triples[(is_determined & (cases >= _ENOUGH_CASES))[triples].all(axis=1)]
-    if len(triples) < _FEWEST_BENDS * window:
-        return 1.0
-    ratios = cases[triples] / infectors[triples]
-    variances = (ratios / infectors[triples]) @ _BEND**2
-    squares = (ratios @ _BEND) ** 2 / variances
-    return max(float(np.quantile(squares, _CALM)) / _CALM_SQUARE, 1.0)
-
-
 class ReproductionOverTime(Result):
     """The result of `reproduction_over_time`.
 
@@ -164,11 +154,11 @@ class ReproductionOverTime(Result):
     step : float
         In the unit of the times, which is seconds for dates.
     dispersion : float
-        The variance of R between windows, over that which the intervals of `frame` assume. It is
-        at least 1, and is taken as 1 unless some seven windows in a row have enough cases.
+        The variance of R in a window, over that which the intervals of `frame` assume. It is at
+        least 1, errs upwards in a short series, and is NaN if too few steps have cases.
     latest : Estimate or None
         R in the last window or, if the cases have run out, in the last that had enough of them.
-        This interval allows for `dispersion`.
+        This interval allows for `dispersion`, and its ends are NaN if that is.
     standing : {"above", "below", "cannot tell"}
         How that interval lies to 1.
     """
@@ -191,7 +181,12 @@ class ReproductionOverTime(Result):
         is_seen = _in_windows(seen, window) >= _LEAST_SEEN * window
         is_determined = is_seen & (self._infectors >= _FEWEST_INFECTORS)
         self._determined = np.flatnonzero(is_determined)
-        self.dispersion = _dispersion(self._cases, self._infectors, is_determined, window)
+        is_covered = np.append(False, np.convolve(is_determined, np.ones(window)) > 0)
+        self.dispersion = dispersion_of(
+            Cases(series.counts, infectors, is_covered & (infectors >= _FEWEST_IN_STEP)),
+            Cases(self._cases, self._infectors, is_determined),
+            window,
+        )
 
         mean, low, high = _posterior(self._cases, self._infectors)
         are_whole = (self._cases == self._cases.round()).all()
@@ -226,7 +221,7 @@ class ReproductionOverTime(Result):
     @property
     def standing(self) -> Standing:
         latest = self.latest
-        if latest is None or latest.low <= 1 <= latest.high:
+        if latest is None or not (latest.low > 1 or latest.high < 1):
             return "cannot tell"
         return "above" if latest.low > 1 else "below"
 
@@ -244,12 +239,15 @@ class ReproductionOverTime(Result):
             highest=means[peak],
             highest_step=last_steps[peak],
             length=self.window * self.step,
-            is_current=self.frame["determined"][-1],
+            final_step=last_steps[-1],
             dispersion=self.dispersion,
+            never_falls=never_falls(self._series.counts),
         )
         return words.over_time(facts, self._series.clock)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         clock = self._series.clock
         times = clock.for_people(self._series.moments[self.window :])
-        return figures.over_time(ax, self.frame.with_columns(times), clock)
+        # With next to no infectors the mean is the prior's, and would look like a resurgence.
+        mean = pl.when(pl.Series(self._infectors >= _FEWEST_INFECTORS)).then("mean")
+        return figures.over_time(ax, self.frame.with_columns(times, mean), clock)

@@ -22,7 +22,7 @@ def over_time(ax: Axes | None, frame: pl.DataFrame, clock: Clock) -> Axes:
     ax = style.begin(ax, f"{axis_label(clock)}, at the window's end", "Reproduction number, R")
     ax.axhline(1, color=style.GREY, linestyle="--", linewidth=1)
     is_determined = frame["determined"]
-    if not is_determined.all():
+    if frame.filter(~is_determined)["mean"].is_not_null().any():
         means = frame.select("time", "mean")
         style.curve(ax, means, "time", "mean", "Not determined", style.MUTED, linestyle=":")
     if is_determined.any():

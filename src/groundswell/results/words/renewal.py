@@ -1,5 +1,6 @@
 """The reproduction number over time."""
 
+import math
 from typing import NamedTuple
 
 from groundswell.results.estimates import Estimate, Standing
@@ -26,8 +27,9 @@ class RenewalFacts(NamedTuple):
     highest: float
     highest_step: float
     length: float  # of a window
-    is_current: bool  # whether no window comes after it
+    final_step: float  # of the series
     dispersion: float
+    never_falls: bool
 
 
 def _step(clock: Clock, beginning: float) -> str:
@@ -41,16 +43,24 @@ def over_time(facts: RenewalFacts, clock: Clock) -> str:
         f"{facts.latest}.",
         _STANDINGS[facts.standing],
     ]
-    if not facts.is_current:
-        sentences.append("After that there are too few cases to say.")
+    if math.isnan(facts.dispersion):
+        sentences.append("Too few steps have cases to show their scatter, so there is no interval.")
+    if facts.final_step != facts.last_step:
+        end = _step(clock, facts.final_step)
+        sentences.append(f"The series goes on to {end}, but with too few cases to say more.")
+    if facts.never_falls:
+        sentences.append(
+            "The counts never fall. They were taken as new cases, and none of this holds if they "
+            "are a running total."
+        )
     if facts.highest_step != facts.last_step:
         then = _step(clock, facts.highest_step)
         sentences.append(f"The highest estimate, {figure(facts.highest)}, is for {then}.")
     if facts.dispersion >= _SCATTERED:
         sentences.append(
-            f"From window to window, R has {figure(facts.dispersion)} times the variance that the "
-            "method assumes, as with superspreading, uneven reporting or quick changes. The "
-            "interval above allows for that; those of the table and the figure do not."
+            f"The counts may have {figure(facts.dispersion)} times the variance that the method "
+            "assumes, as with superspreading, uneven reporting or quick changes. The interval "
+            "above allows for that; those of the table and the figure do not."
         )
     sentences.append("This takes every case as caused by an earlier one, and reported as readily.")
     return " ".join(sentences)

@@ -23,6 +23,11 @@ def run(model: object, size: int, nodes: int, at_start: int, last: float, in_rou
     )
 
 
+def _error(stderr: float) -> str:
+    """Two significant digits, and no exponent for large ones."""
+    return f"{stderr:,.0f}" if stderr >= 10 else f"{stderr:.2g}"
+
+
 def ensemble(
     model: object, runs: int, nodes: int, mean: float, stderr: float, outbreaks: Outbreaks | None
 ) -> str:
@@ -33,11 +38,11 @@ def ensemble(
     if outbreaks is not None and outbreaks.is_split:
         return (
             f"{opening} some took off and some died out. {_outbreaks(outbreaks)} The mean of all "
-            f"runs, {figure(mean)} ± {stderr:.2g} (standard error) of {counted(nodes, 'node')}, "
-            "mixes the two."
+            f"runs, {figure(mean)} ± {_error(stderr)} (standard error) of "
+            f"{counted(nodes, 'node')}, mixes the two."
         )
     text = (
-        f"{opening} mean size {figure(mean)} ± {stderr:.2g} (standard error) of "
+        f"{opening} mean size {figure(mean)} ± {_error(stderr)} (standard error) of "
         f"{counted(nodes, 'node')}."
     )
     return text if outbreaks is None else f"{text} {_outbreaks(outbreaks)}"

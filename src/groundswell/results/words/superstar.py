@@ -9,6 +9,7 @@ from groundswell.results.words.numbers import counted, with_interval
 
 Closer: TypeAlias = Literal["superstar", "attachment", "mixed"]
 
+_SLIGHT = 2  # a difference in log-likelihood that chance often gives
 _CLOSER: dict[Closer, str] = {
     "superstar": "The superstar law is closer than preferential attachment",
     "attachment": "Preferential attachment is closer than the superstar law",
@@ -19,10 +20,13 @@ _CLOSER: dict[Closer, str] = {
 class SuperstarFacts(NamedTuple):
     superstar: Id
     n: int
+    n_all: int  # in the graph, of which one component is fitted
     share: Estimate
     level: float
     stands_out: bool
     closer: Closer
+    neither_fits: bool
+    laws_have_repeats: bool  # otherwise they are those of a tree
     superstar_error: float  # the mean at degrees 1 to 4
     attachment_error: float
     log_likelihood_difference: float
@@ -37,6 +41,11 @@ def share(facts: SuperstarFacts) -> str:
     whom = f"of the {facts.n:,} connected people directly"
     text = f"The account {facts.superstar!r} drew "
     text += f"{with_interval(facts.share, whom, '.1%', facts.level)}."
+    if facts.n < facts.n_all:
+        text += (
+            f" Those are only one connected group, {facts.n / facts.n_all:.1%} of the "
+            f"{facts.n_all:,} people in the graph; it drew none of the others."
+        )
     if not facts.stands_out:
         text += " Plain preferential attachment could give as much, so no superstar stands out."
     return text
@@ -46,21 +55,35 @@ def fit(facts: SuperstarFacts) -> str:
     verdict = "is rejected" if facts.is_rejected else "is not rejected"
     low, high = facts.runner_up_range
     return (
-        f"{_CLOSER[facts.closer]}: the mean error at degrees 1 to 4 is {facts.superstar_error:.0%} "
+        f"{_comparison(facts)}: the mean error at degrees 1 to 4 is {facts.superstar_error:.0%} "
         f"for the superstar law and {facts.attachment_error:.0%} for attachment, and the "
         f"log-likelihood difference is {facts.log_likelihood_difference:+,.1f}. As an exact "
         f"description, the superstar model {verdict} (p-value {facts.p_value:.3f}). The "
         f"second-largest degree is {facts.runner_up:,}, where the model expects {low:,} to "
-        f"{high:,}. {_repeats(facts.extra_edge_share)}"
+        f"{high:,}. {_repeats(facts)}"
     )
 
 
-def _repeats(extra_edge_share: float) -> str:
-    if not extra_edge_share:
+def _comparison(facts: SuperstarFacts) -> str:
+    if facts.neither_fits:
+        return "Neither law fits"
+    if abs(facts.log_likelihood_difference) < _SLIGHT:
+        return "The degrees hardly tell the two laws apart"
+    return _CLOSER[facts.closer]
+
+
+def _repeats(facts: SuperstarFacts) -> str:
+    if not facts.extra_edge_share:
         return "The graph is a tree."
+    allowance = "The laws and the test allow for them, as people who retweet more than once."
+    if not facts.laws_have_repeats:
+        allowance = (
+            "The test allows for them, as people who retweet more than once. The errors are for "
+            "the laws of a tree, since those with repeats fit worse."
+        )
     return (
-        f"{extra_edge_share:.1%} of the edges are more than a tree would have; the laws and the "
-        "test allow for them, as people who retweet more than once."
+        f"{facts.extra_edge_share:.1%} of the edges are more than a tree would have. {allowance} "
+        "The share drawn counts people, so it is above the model's p, the chance for one retweet."
     )
 
 

@@ -14,8 +14,8 @@ from groundswell.tables.times import times_of
 
 def count_series(
     table: Table, time: Column | None, count: Column | None, time_format: str | None
-) -> pl.DataFrame:
-    """The columns `time` and `count`."""
+) -> tuple[pl.Series, pl.Series]:
+    """The times, and the counts under their own header."""
     count = None if count is None else table.column(count, "count")
     if time is None:
         table = with_joined_dates(table)
@@ -26,6 +26,4 @@ def count_series(
     times = times or table.others([counts])[0]
     counts = counts or table.others([times])[0]
     whole_numbers = replace(table, points_may_group=table.is_text)
-    return pl.DataFrame(
-        {"time": times_of(table, times, time_format), "count": numbers_of(whole_numbers, counts)}
-    )
+    return times_of(table, times, time_format), numbers_of(whole_numbers, counts).alias(counts)
