@@ -1,6 +1,6 @@
 """The commands that study a series of counts."""
 
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import groundswell as gs
 from groundswell.cli.inputs import EventFile, File, Layout
@@ -141,9 +141,10 @@ def _series(path: str, count: str | None, flags: EventFile, layout: Layout) -> t
         )
     if layout.blanks is not None:
         raise InputError("--blank and --no-blank do not apply to --counts. Leave them out.")
+    from groundswell.io.file import FileOptions
     from groundswell.io.formats import read_table
     from groundswell.tables.roles.counts import count_series
 
     # Unlike `read_counts`, this keeps the header, which may say that the counts are a total.
-    table = read_table(path, [flags.time, count], layout.options())
+    table = read_table(path, [flags.time, count], cast(FileOptions, layout.options()))
     return count_series(table, flags.time, count, flags.time_format)
