@@ -23,6 +23,7 @@ OUTBREAKS = {  # options of the simulator, and the shares that are seen and time
     "SI": ({}, 1, 0),
     "SI, 30% unseen": ({}, 0.7, 0),
     "SI, a tenth timed": ({}, 1, 0.1),
+    "SI, with dates of onset": ({}, 1, 1),
     "IC at 0.3": ({"chance": 0.3, "in_rounds": True}, 1, 0),
 }
 
@@ -85,6 +86,8 @@ def _search(net, adjacency, kind, random):
     options, seen, timed = OUTBREAKS[kind]
     size = round(np.exp(random.uniform(np.log(60), np.log(500))))
     cases, times, (source,) = worlds.outbreak(adjacency, size, random, **options)
+    if timed == 1:
+        times = times + random.gamma(4, times.std() / 4, size)
     known = pl.DataFrame({"node": cases, "time": times}).filter(random.random(size) < seen)
     is_timed = pl.Series(random.random(known.height) < timed)
     log = gs.EventLog.from_frame(known.with_columns(pl.when(is_timed).then("time").name.keep()))

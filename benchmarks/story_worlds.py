@@ -21,7 +21,7 @@ def shares(seed, count=40_000, ring=0, fresh=False, tastes=1, early_birds=False)
     """A log of unequal accounts and bursty items, and the accounts of a ring that acts six times.
 
     The ring pushes items of its own if `fresh`. With `tastes`, accounts keep to one of so many
-    topics. Early birds are a tenth of the accounts, who come five times as soon.
+    topics. With `early_birds`, each account has a pace of its own.
     """
     random = np.random.default_rng(seed)
     n_accounts = count // 8
@@ -32,7 +32,9 @@ def shares(seed, count=40_000, ring=0, fresh=False, tastes=1, early_birds=False)
     items = random.choice(n_items, count, p=popularity / popularity.sum())
     nodes = nodes - nodes % tastes + items % tastes
     births = random.uniform(0, 30 * DAY, n_items + 6)
-    waits = random.lognormal(7.5, 1.5, count) / np.where(early_birds & (nodes % 10 == 0), 5, 1)
+    waits = random.lognormal(7.5, 1.5, count)
+    if early_birds:
+        waits = random.exponential(3600, count) * random.lognormal(0, 1.5, count)[nodes]
     frame = pl.DataFrame({"node": nodes, "time": births[items] + waits, "item": items})
 
     members = random.choice(n_accounts, ring, replace=False)

@@ -37,7 +37,33 @@ def test_equal_influence_singles_nobody_out(parents):
     found = gs.influence(NET, log, rng=1)
     assert (found.finding, found.frame["stands_out"].any()) == ("all alike", False)
     assert found.network.edges()["weight"].unique().item() == pytest.approx(chances.max(), rel=0.15)
-    assert "no better than one rate for all" in found.summary()
+    assert "than one rate for all" in found.summary()
+
+
+def test_parents_are_facts_whatever_the_clock_says():
+    chances, _, log = planted(0, parents=True)
+    at_once = gs.EventLog.from_frame(log.frame.with_columns(time=0))
+    weights = gs.influence(NET, at_once, rng=1).network.edges()["weight"]
+    assert weights.mean() == pytest.approx(chances.max(), rel=0.1)
+
+
+def test_the_chances_are_those_of_an_average_item():
+    chances, _ = planted_chances(NET, 1, 0)
+    appeals = np.random.default_rng(1).gamma(3, 1 / 3, 300)
+    frames = [
+        cascades_over(chances * appeal, item, items=1, starters=2).with_columns(item=item)
+        for item, appeal in enumerate(appeals)
+    ]
+    found = gs.influence(NET, gs.EventLog.from_frame(pl.concat(frames)), rng=1)
+    assert found.network.edges()["weight"].mean() == pytest.approx(chances.max(), rel=0.15)
+    assert "catchy" in found.summary()
+
+
+def test_parents_against_the_arrows_are_refused():
+    net = gs.Network.from_edges([1, 2], [0, 1], direction="influences")
+    rows = {"node": [1, 2, 1], "time": [1, 1, 1], "item": [1, 1, 2], "parent": [0, 1, 0]}
+    with pytest.raises(gs.InputError, match="3 run against them"):
+        gs.influence(net, gs.EventLog.from_frame(rows))
 
 
 def test_busy_people_without_influence_have_none():

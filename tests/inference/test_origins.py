@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import polars as pl
 import pytest
 
 import groundswell as gs
@@ -48,7 +49,24 @@ def test_planted_sources_rank_high_and_lie_in_the_likely_set():
     assert pickle.loads(pickle.dumps(found)).coverage == pytest.approx(0.9, abs=0.08)
 
 
-def test_known_times_rule_out_later_cases_and_a_source_may_be_unseen():
+def test_dates_of_onset_do_not_rule_out_a_source_who_fell_ill_later():
+    random = np.random.default_rng(1)
+    held = 0
+    for index in range(5):
+        cases, times, (source,) = outbreak(ADJACENCY, 60, random)
+        onsets = {"node": cases, "time": times + random.gamma(4, 0.15, 60)}
+        held += source in gs.find_source(NET, pl.DataFrame(onsets), rng=index).likely
+    assert held >= 4
+
+
+def test_parents_lead_to_the_root_and_cases_elsewhere_are_counted():
+    net = network("ab bc cd de ef xy")
+    log = events([("b", 1, "a"), ("c", 1, "b"), ("d", 1, "c"), ("x", 1, None)], "parent")
+    found = gs.find_source(net, log, rng=1)
+    assert (found.likely, found.several, found.elsewhere) == (["a"], True, 1)
+
+
+def test_known_times_speak_against_later_cases_and_a_source_may_be_unseen():
     cases, times, (source,) = outbreak(ADJACENCY, 80, np.random.default_rng(2))
     rows = [
         (node, time if at % 3 == 1 else None)
@@ -56,7 +74,7 @@ def test_known_times_rule_out_later_cases_and_a_source_may_be_unseen():
     ]
     found = gs.find_source(NET, events(rows[1:]), seen=0.8, rng=1)
     chances = dict(found.frame.select("node", "probability").rows())
-    assert not any(chances[node] for node in cases[4::3])
+    assert sum(chances[node] for node in cases[10::3]) < 0.05
     assert source in found.likely
 
 
@@ -83,7 +101,6 @@ def test_the_result_depends_on_rng_alone():
     [
         (["a", "z"], "Unknown infected node: 'z'"),
         ([], "must name 1 to"),
-        (list("abcd"), "several origins"),
         (events([("a", 1), ("b", None), ("c", None), ("d", None)]), "never infected"),
     ],
 )

@@ -75,6 +75,20 @@ def test_young_stories_do_not_pass_for_small_ones():
     assert not found.differences["clear"].any()
 
 
+def test_slow_stories_do_not_pass_for_small_ones():
+    log = grown(1, [30] * 80)
+    pace = pl.when(pl.col("item") < 20).then(50).otherwise(1)
+    frame = log.frame.with_columns(time=pl.col("time") * pace + pl.col("item") % 20 * 500)
+    labels = {item: "slow" if item < 20 else "quick" for item in range(78)} | {
+        78: "rare",
+        79: np.nan,
+    }
+    found = gs.compare_items(gs.EventLog.from_frame(frame), by=labels)
+    assert set(found.differences.filter("clear")["measure"]) == {"lifetime", "time_to_10"}
+    assert "Too few items to compare: 'rare'" in found.summary()
+    assert "1 unlabelled" in found.summary()
+
+
 def test_shuffled_labels_rarely_differ():
     log = grown(1, np.random.default_rng(1).lognormal(3, 1, 90).astype(int) + 1)
     claims = 0

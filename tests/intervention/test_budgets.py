@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import numpy as np
+import polars as pl
 import pytest
 
 import groundswell as gs
@@ -75,12 +76,31 @@ def test_values_steer_the_choice_to_a_region(model):
     assert blocks.gain.value == pytest.approx(15, rel=0.1)
 
 
+def test_handles_match_whatever_their_case():
+    values = {"@HUB1": 100, "hub0": 1, "nobody": 5}
+    with pytest.warns(gs.DataWarning, match="'nobody'"):
+        assert gs.choose_seeds(stars(2, 2), CERTAIN, k=1, values=values, rng=1).nodes == ["hub1"]
+
+
+def test_an_epidemic_is_seeded_as_well_as_the_cascade_that_it_resembles():
+    net = gs.preferential_attachment(200, m=2, rng=1)
+    money = {"costs": net.degrees().select("node", 1 + pl.col("k_out") / 3), "budget": 15}
+    spreads = [
+        gs.ensemble(net, gs.SIR(0.2, 1), seeds=plan.nodes, runs=5000, rng=1).mean
+        for plan in (
+            gs.choose_seeds(net, model, **money, rng=1)
+            for model in (gs.SIR(0.2, 1), gs.IndependentCascade(1 / 6))
+        )
+    ]
+    assert spreads[0] > 0.95 * spreads[1]
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         ({"costs": {"hub0": 1}, "budget": 2}, "no value for 2 of the candidates"),
         ({"budget": 2}, "both costs and budget"),
-        ({"k": 1, "budget": 2}, "not both"),
+        ({"k": 1, "budget": 2}, "take the place of k"),
         ({"costs": {"hub0": 3}, "candidates": ["hub0"], "budget": 2}, "pays for none"),
         ({"costs": {"hub0": -1}, "budget": 2}, "must not be negative"),
         ({"k": 1, "values": {"nobody": 1}}, "gives nobody"),

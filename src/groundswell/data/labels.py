@@ -74,12 +74,17 @@ class Labels:
         joined = ids.to_frame("node").join(known, on="node", how="left", maintain_order="left")
         return plain(joined["index"].cast(pl.Int32).fill_null(-1), np.int32)
 
-    def require(self, nodes: Nodes, role: str) -> Ints:
-        """The indices of ids that the user typed. One id may stand without a list."""
-        ids = as_ids(_listed(nodes, role), role)
+    def find_loosely(self, ids: pl.Series) -> Ints:
+        """As `find`, but ids also match when only their case or a leading @ differs."""
         found = self.find(ids)
         if (found < 0).any():
             found = self.find(rewritten(ids, respelled(ids, self.ids)))
+        return found
+
+    def require(self, nodes: Nodes, role: str) -> Ints:
+        """The indices of ids that the user typed. One id may stand without a list."""
+        ids = as_ids(_listed(nodes, role), role)
+        found = self.find_loosely(ids)
         is_unknown = found < 0
         if not is_unknown.any():
             return found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FEW_NON_ADOPTERS = 0.05
+_MUCH_UNSEEN = 0.1  # of the adoptions
+_UNNOTICED = 4.0  # over the root of the adoptions: about two standard errors of a fitted share
 _BENEFIT = 0.5  # standard deviations: only a shortfall beyond these is put down to the placebo
 _OWN_PERIOD = 0.2  # the correlation from which people's other items tell when they adopt
 
@@ -224,14 +227,15 @@ class Explanation(Result):
             return Estimate(0.0, 0.0, 1.0)
         claimed = self.mechanisms.best_peer.jackknife(lambda fit: fit.share)
         if not self._has_peers:
-            return Estimate(0.0, 0.0, min(claimed.high, 1))
+            # A fit that stops at 0 in every fold shows the jackknife no doubt.
+            unnoticed = _UNNOTICED / math.sqrt(len(self._likelihood.cohort.adopters))
+            return Estimate(0.0, 0.0, min(max(claimed.high, unnoticed), 1.0))
         low = self._net_share(-_BENEFIT) - (claimed.value - claimed.low)
         high = claimed.high + (1 - claimed.high) * self._rise
         if self.misfits:  # a mix of mechanisms may set off whom any one of them claims
             unclaimed = [1 - scored.fit.share for scored in self.mechanisms.fits.values()]
             high = max(high, 1 - min(unclaimed) + claimed.high - claimed.value)
-        if "neighbours in the same step" in self.misfits:
-            high = 1
+        high += self._scrutiny.within_steps
         return Estimate(self._net_share(_BENEFIT), max(low, 0), min(high, 1.0))
 
     @cached_property
@@ -304,6 +308,7 @@ class Explanation(Result):
             rivals=self.rivals,
             misfits=self.misfits if self._has_peers else [],
             background_rises=self._rise > 0,
+            is_too_coarse=self._has_peers and self._scrutiny.within_steps > _MUCH_UNSEEN,
             fits_better_reversed=self.mechanisms.fits_better_reversed,
             lacks_non_adopters=len(cohort.events) > (1 - _FEW_NON_ADOPTERS) * possible,
             has_own_periods=may_have_joined

@@ -73,9 +73,20 @@ class Scrutiny:
         return _Lead(margin.value / len(cohort.adopters), real.share - margin.share)
 
     @cached_property
+    def _real(self) -> dict[Misfit, Floats]:
+        return tabulate(self._likelihood, self._peers, self._columns)
+
+    @cached_property
     def misfits(self) -> list[Misfit]:
-        real = tabulate(self._likelihood, self._peers, self._columns)
-        return failed_checks(real, [replica.tables for replica in self._replicas])
+        return failed_checks(self._real, [replica.tables for replica in self._replicas])
+
+    @property
+    def within_steps(self) -> float:
+        """The most of the adoptions that a neighbour may have set off unseen, in the same step."""
+        if "neighbours in the same step" not in self.misfits:
+            return 0.0
+        (tied,), (adoptions,) = self._real["neighbours in the same step"]
+        return float(2 * tied / adoptions)  # one order of a step's adoptions shows half of them
 
     @cached_property
     def _leads(self) -> tuple[Floats, Floats]:

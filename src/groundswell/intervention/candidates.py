@@ -1,12 +1,13 @@
 """Who may be chosen, and whom one would choose without a model."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from groundswell.data.network import Network
-from groundswell.errors import InputError, check_count, listing
+from groundswell.errors import DataWarning, InputError, check_count, listing
 from groundswell.hints import Nodes, PerNode
 from groundswell.intervention.purse import Limit, Purse, purse_of
 from groundswell.models.node_values import NodeValues
@@ -43,7 +44,7 @@ def eligible(
         purse = purse_of(setup.net, is_allowed, costs, budget)
         return purse.affordable(_by_degree(setup.net, is_allowed), NOBODY), purse
     if costs is not None or budget is not None:
-        raise InputError("Give k, or costs and budget, but not both.")
+        raise InputError("costs and budget take the place of k, so leave out one or the other.")
     available = int(is_allowed.sum())
     if check_count("k", k, 1) > available:
         raise InputError(
@@ -66,6 +67,12 @@ def worth_of(net: Network, values: PerNode | None) -> Floats | None:
             f"values gives nobody in the network a value above 0. It has the ids "
             f"{listing(given.ids, 3)}, and the network {listing(net.nodes, 3)}."
         )
+    strangers = given.ids.filter(net.labels.find_loosely(given.ids) < 0)
+    if len(strangers):
+        text = (
+            f"{len(strangers):,} of the ids in values are not in the network: {listing(strangers)}."
+        )
+        warnings.warn(text, DataWarning, stacklevel=3)
     return worth
 
 

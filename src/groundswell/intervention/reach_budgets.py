@@ -35,6 +35,13 @@ def select_within(sampling: Sampling, purse: Purse, candidates: Ints) -> Choice:
     return Choice(chosen, method, gains / total * sampling.total_value)
 
 
+def rough_within(sampling: Sampling, purse: Purse, candidates: Ints) -> Ints:
+    """From one small sample, by gain per price."""
+    sample = sampling.sample("sets")
+    sample.grow_to(sampling.first_size)
+    return sample.filler(purse, candidates)(candidates[:0], candidates, purse.prices)
+
+
 def _best_within(sample: Sample, purse: Purse, candidates: Ints) -> Ints:
     fill = sample.filler(purse, candidates)
     tries = int(np.clip(_BUDGET // (sample.n_entries + len(purse.costs)), *_TRIES))

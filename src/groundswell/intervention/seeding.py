@@ -8,18 +8,23 @@ from groundswell.hints import Duration, Executor, Nodes, PerNode, Rng
 from groundswell.intervention.candidates import eligible, worth_of
 from groundswell.intervention.plan import Choice, Plan
 from groundswell.intervention.purse import Limit, Purse
+from groundswell.intervention.races import winner
 from groundswell.intervention.reach import Sampling, select
-from groundswell.intervention.reach_budgets import select_within
+from groundswell.intervention.reach_budgets import rough_within, select_within
 from groundswell.intervention.search import by_search
 from groundswell.intervention.spending import by_enumeration
 from groundswell.intervention.trials import Trial
+from groundswell.measure.generations import onward_degree
 from groundswell.models.base import Model
 from groundswell.models.cascades import Cascade, IndependentCascade, LinearThreshold
 from groundswell.results.provenance import provenance, snapshot
+from groundswell.results.words import plans as words
 from groundswell.runtime.arrays import Ints
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
 from groundswell.simulation.starts import Initial, for_provenance, set_up
+
+_STAND_INS = (0.5, 1.0, 2.0)  # times the chance at which a cascade just keeps going
 
 
 def choose_seeds(
@@ -114,9 +119,26 @@ def choose_seeds(
             "max_memory applies only to new runs of IndependentCascade and LinearThreshold."
         )
     else:
-        method = partial(by_search, trial, allowed, limit, rng, workers)
+        method = partial(_by_simulation, trial, allowed, limit, rng, workers)
     choice = by_enumeration(trial, limit, allowed, rng, workers) or method()
     return Plan(trial, choice, allowed, limit, workers.threads, origin)
+
+
+def _by_simulation(
+    trial: Trial, candidates: Ints, limit: Limit, rng: int, workers: Workers
+) -> Choice:
+    """Many cheap nodes are hard to tell apart by runs, so cascades propose whole choices too."""
+    choice = by_search(trial, candidates, limit, rng, workers)
+    if not isinstance(limit, Purse) or not trial.setup.net.n_edges:
+        return choice
+    critical = 1 / max(onward_degree(trial.setup.net), 1)
+    cascades = [IndependentCascade(min(critical * factor, 1)) for factor in _STAND_INS]
+    proposed = [
+        rough_within(Sampling(trial, each, None, rng, workers), limit, candidates)
+        for each in cascades
+    ]
+    best = winner(trial, [choice.nodes, *proposed], rng, workers)
+    return choice if best is choice.nodes else Choice(best, words.BY_SEARCH)
 
 
 def _by_sampling(

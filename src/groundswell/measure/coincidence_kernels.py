@@ -77,14 +77,20 @@ def _meetings(shares: Shares, anchors: Ints, other: int) -> tuple[int, int]:
 
 
 @inline
-def _chance(together: int, apart: int, expected: Expected) -> float:
-    """Of so many meetings or more.
+def _mean(apart: int, expected: Expected) -> float:
+    """A pair's taste for the same items multiplies what is expected.
 
-    A pair's taste for the same items multiplies what is expected. It has an exponential prior, and
-    is learned from the items that they shared apart, so the count is negative binomial.
+    It has an exponential prior, and is learned from the items that they shared apart. It never
+    counts as below 1: two who are always quick are seldom apart.
     """
-    odds = expected.near / (1 + expected.total)
+    return expected.near * max((1 + apart) / (1 + expected.total - expected.near), 1.0)
+
+
+@inline
+def _chance(together: int, apart: int, expected: Expected) -> float:
+    """Of so many meetings or more. Doubt about the taste makes the count negative binomial."""
     shape = 1 + apart
+    odds = _mean(apart, expected) / (_mean(apart, expected) + shape)
     if together * (1 - odds) <= shape * odds or odds <= 0:
         return 1.0
     ways = math.lgamma(together + shape) - math.lgamma(shape) - math.lgamma(together + 1)
@@ -115,7 +121,7 @@ def weigh_pairs(shares: Shares, firsts: Ints, seconds: Ints) -> tuple[Ints, Ints
             chance = _chance(together[at], apart[at], expected)
             if chance > chances[at]:
                 chances[at] = chance
-                means[at] = (1 + apart[at]) * expected.near / (1 + expected.total - expected.near)
+                means[at] = _mean(apart[at], expected)
     return together, apart, means, chances
 
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _USUAL_WINDOW = 60.0  # seconds
+_HOUR = 3600
 
 
 def lockstep(
@@ -69,10 +70,10 @@ def lockstep(
     [('ann', 'bo', 9)]
     """
     timeline = timeline_of(None, log).require_items("lockstep")
-    if window is None and not timeline.clock.in_seconds:
+    if window is None and not (timeline.clock.in_seconds and (timeline.events.time % _HOUR).any()):
         raise InputError(
-            "The times here are plain numbers of unknown unit, so say how close is together with "
-            "window= (--window)."
+            "The times here do not show minutes, so say how close is together with window= "
+            "(--window)."
         )
     length = _USUAL_WINDOW if window is None else timeline.clock.duration(window, "window")
     return Lockstep(timeline, length, Workers(threads))

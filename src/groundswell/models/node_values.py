@@ -66,7 +66,7 @@ class NodeValues:
 
     def aligned(self, labels: Labels) -> pl.Series:
         """The values in the order of `labels`, and null for a node that has none."""
-        indices = labels.find(self.ids)
+        indices = labels.find_loosely(self.ids)
         is_known = indices >= 0
         rows = np.full(len(labels), -1)
         rows[indices[is_known]] = np.flatnonzero(is_known)

@@ -14,7 +14,7 @@ from groundswell.inference.origins.outbreak_kernels import (
     distances_to,
     neighbour_sums,
 )
-from groundswell.runtime.arrays import Flags, Floats, Ints
+from groundswell.runtime.arrays import Flags, Floats, Ints, flags_at, group_of_each
 
 _LANDMARKS = 64  # cases to which distances are taken
 _WALK_LENGTHS = (1, 2, 4, 8)
@@ -34,6 +34,7 @@ class Look(NamedTuple):
     alone: float  # the share of the cases with no case for a neighbour
     attack: float  # the logarithm of the share of their contacts who are cases
     contacts: float  # that of their mean number of contacts
+    early: float  # the logarithm of the number of timed cases who came before all their contacts
 
 
 class Scatter(NamedTuple):
@@ -68,7 +69,18 @@ class Outbreak:
         contacts = self._degrees[: self._size].sum() + 1
         is_alone = (self._infected + self._infectors)[: self._size] == 0
         attack = (self._infected[: self._size].sum() + 1) / contacts
-        return Look(is_alone.mean(), np.log(attack), np.log(contacts / self._size))
+        early = np.log1p(self._is_first_around.sum())
+        return Look(is_alone.mean(), np.log(attack), np.log(contacts / self._size), early)
+
+    @cached_property
+    def _is_first_around(self) -> Flags:
+        """Whether a timed case has no contact among the cases who could have come earlier."""
+        if np.isnan(self._cases.times).all():
+            return np.zeros(len(self.suspects), bool)
+        listeners = group_of_each(self._in.offsets)
+        sources = self._in.heads
+        could = self.is_case[sources] & ~(self._times[sources] > self._times[listeners])
+        return ~np.isnan(self._times) & ~flags_at(listeners[could], len(self.suspects))
 
     @property
     def scatter(self) -> Scatter:
@@ -83,12 +95,6 @@ class Outbreak:
     def _distances(self, steps: Ints) -> Floats:
         """Those who cannot be reached count as a little beyond the farthest."""
         return np.where(steps < 0, steps.max() + 2, steps).astype(float)
-
-    @property
-    def possible(self) -> Flags:
-        """Whoever is known to have fallen ill after another is not the source."""
-        times = self._times
-        return ~(times > np.nanmin(times, initial=np.inf))
 
     @cached_property
     def _times(self) -> Floats:
@@ -149,7 +155,11 @@ class Outbreak:
         lateness = lateness[spaced]
         centred = (lateness - lateness.mean()) / (lateness.std() + _TINY)
         agreement = centred @ distances / len(centred) / (distances.std(axis=0) + 0.1)
-        columns: list[Floats | Flags] = [agreement, np.isnan(times)]
+        # A recorded time may be that of onset or of a report, so a later case is not ruled out.
+        earlier = np.where(np.isnan(times), 0, ordered.searchsorted(times))
+        is_timed = ~np.isnan(times)
+        columns: list[Floats | Flags] = [agreement, is_timed, np.log1p(earlier), earlier > 0]
+        columns += [earlier / len(timed), self._is_first_around]
         for power in (1, 3):
             weights = (lateness + 0.5) ** -power
             columns.append(weights @ distances / weights.sum())

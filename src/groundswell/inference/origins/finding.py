@@ -10,9 +10,10 @@ import polars as pl
 from groundswell.data.columns import name_column
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network, check_network
-from groundswell.errors import InputError, check_positive, check_probability
+from groundswell.errors import InputError, check_number
 from groundswell.hints import Id, Nodes, Rng
-from groundswell.inference.origins.clues import Cases, Outbreak
+from groundswell.inference.origins.clues import Outbreak
+from groundswell.inference.origins.records import Record, record_of
 from groundswell.inference.origins.rehearsals import Lesson, Stage, most_alike
 from groundswell.inference.origins.weighing import chances_of, share_held, weights_of
 from groundswell.results.base import Result
@@ -32,8 +33,7 @@ _CASE_COST = 150  # in arcs
 _REHEARSED = 3  # for each lesson
 _HELD_OUT = 4  # one lesson in so many checks the weights from the others
 _SCATTERED = 0.98  # the quantile of one origin's scatter from which there seem to be several
-_MOST_CASES = 200_000
-_NEARLY_ALL = 0.95  # of the network
+_LEAST_SEEN = 0.2  # with less, the source is seldom even a suspect
 
 
 def find_source(
@@ -54,10 +54,11 @@ def find_source(
     net : Network
         Who can infect whom. Weights are ignored.
     infected : list of ids or EventLog
-        The cases. In a log, a blank time is that of a case whose time is unknown.
+        The cases. In a log, a blank time is that of a case whose time is unknown, and whoever has
+        a parent is not the source.
     seen : float, optional
-        The share of all cases that are in `infected`. By default it is taken from the look of the
-        outbreak, between 0.4 and 1.
+        The share of all cases that are in `infected`, from 0.2 up. By default it is taken from the
+        look of the outbreak, between 0.4 and 1.
     rng : int or numpy.random.Generator, optional
         The source of randomness.
     threads : int, optional
@@ -80,45 +81,13 @@ def find_source(
     True
     """
     rng = settle_rng(rng)
-    cases = _cases_of(check_network(net), infected, rng)
     if seen is not None:
-        seen = check_probability("seen", check_positive("seen", seen))
-    outbreak = Outbreak(net, cases)
-    lessons = _lessons(Stage(net, cases, seen, rng), outbreak, Workers(threads))
-    return Origin(net, outbreak, lessons, provenance("find_source", rng, seen=seen))
-
-
-def _cases_of(net: Network, infected: Nodes | EventLog, rng: int) -> Cases:
-    if isinstance(infected, EventLog):
-        known = _first_times(net, infected)
-    else:
-        known = pl.DataFrame(
-            {"node": net.labels.require(infected, "infected node"), "time": np.nan}
-        )
-    known = known.group_by("node").agg(pl.col("time").min()).sort("node")
-    if not 0 < known.height <= _MOST_CASES:
-        raise InputError(f"infected must name 1 to {_MOST_CASES:,} nodes, not {known.height:,}.")
-    known = known[generator_for(rng, "cases").permutation(known.height)]
-    return Cases(known["node"].to_numpy(writable=True), known["time"].to_numpy())
-
-
-def _first_times(net: Network, log: EventLog) -> pl.DataFrame:
-    rows = log.frame
-    if log.has_items and rows["item"].drop_nulls().n_unique() > 1:
-        raise InputError(
-            "This looks for the source of one contagion, and the log holds several items. Choose "
-            "one with log.select(item=...) or --where."
-        )
-    nodes = net.labels.require(rows["node"], "infected node")
-    is_timed = rows["time"].is_not_null().to_numpy()
-    if not is_timed.all() and len(np.unique(nodes)) > _NEARLY_ALL * net.n_nodes:
-        raise InputError(
-            "The log lists nearly everyone, some with a blank time. Here that means a case whose "
-            "time is unknown, so leave out the rows of those who were never infected."
-        )
-    times = np.full(len(nodes), np.nan)
-    times[is_timed] = log.clock.numbers(rows["time"].drop_nulls())
-    return pl.DataFrame({"node": nodes, "time": times}).filter(~(times > log.span.end))
+        seen = check_number("seen", seen, _LEAST_SEEN, 1)
+    record = record_of(check_network(net), infected, rng)
+    outbreak = Outbreak(net, record.cases)
+    stage = Stage(net, record.cases, seen, record.reachable, rng)
+    lessons = _lessons(stage, outbreak, Workers(threads))
+    return Origin(net, record, outbreak, lessons, provenance("find_source", rng, seen=seen))
 
 
 def _lessons(stage: Stage, outbreak: Outbreak, workers: Workers) -> list[Lesson]:
@@ -130,8 +99,7 @@ def _lessons(stage: Stage, outbreak: Outbreak, workers: Workers) -> list[Lesson]
     if len(rehearsals) < _LESSONS[0]:
         raise InputError(
             f"Hardly any one node can reach {len(nodes):,} cases along this network, so they have "
-            "several origins, or edges are missing. Check the direction, or give the cases of one "
-            "connected part."
+            "several origins, or edges are missing. Check the direction."
         )
     alike = most_alike(rehearsals, outbreak.look, count)
     return workers.map(lambda index: stage.lesson(alike[index]), len(alike), "Weighing clues")
@@ -152,21 +120,31 @@ class Origin(Result):
     several : bool
         Whether the cases are more scattered than one origin explains. The probabilities then
         point to one of the origins at best.
+    elsewhere : int
+        The cases that are left out, since they lie in other parts of the network than most do.
     """
 
-    headline = ("likely", "coverage", "several")
+    headline = ("likely", "coverage", "several", "elsewhere")
 
     def __init__(
-        self, net: Network, outbreak: Outbreak, lessons: list[Lesson], origin: Provenance
+        self,
+        net: Network,
+        record: Record,
+        outbreak: Outbreak,
+        lessons: list[Lesson],
+        origin: Provenance,
     ) -> None:
         self.provenance = origin
         random = generator_for(origin["rng"] or 0, "rivals")
         others = [each for index, each in enumerate(lessons) if index % _HELD_OUT]
         self.coverage = share_held(lessons[::_HELD_OUT], weights_of(others, random), LEVEL)
         usual = np.quantile([each.scatter for each in lessons], _SCATTERED, axis=0, method="higher")
-        self.several = bool((np.array(outbreak.scatter) > usual).any())
+        self.elsewhere = record.elsewhere
+        self.several = bool(self.elsewhere or (np.array(outbreak.scatter) > usual).any())
 
-        possible = outbreak.possible
+        possible = ~np.isin(outbreak.suspects, record.ruled_out)
+        if len(record.ruled_out) and np.count_nonzero(possible & outbreak.is_case) == 1:
+            possible &= outbreak.is_case  # the parents lead to one root
         chances = np.zeros(len(possible))
         chances[possible] = chances_of(outbreak.clues()[possible] @ weights_of(lessons, random))
         order = np.lexsort((outbreak.suspects, -chances))
@@ -179,7 +157,8 @@ class Origin(Result):
         self.likely: list[Id] = self.frame["node"].head(needed).to_list()
 
     def summary(self) -> str:
-        return words.summary(self.frame, len(self.likely), self.coverage, self.several)
+        likely = len(self.likely)
+        return words.summary(self.frame, likely, self.coverage, self.several, self.elsewhere)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         return figures.suspects(ax, self.frame)

@@ -19,6 +19,7 @@ _MOST_UNSEEN = 0.6
 _CERTAIN = 0.4  # of the outbreaks have contacts that succeed sooner or later
 _PUNCTUAL = 0.3  # of the others go almost in rounds
 _NOISE_IN_ROUNDS = 0.05
+_EXACT_TIMES = 0.4  # of the outbreaks; the others' are blurred by up to their own spread
 _TRIES = 100  # at an outbreak that reaches the size
 _HARDER = 1.02  # the factor on the chance after each that dies out
 
@@ -30,7 +31,7 @@ class Rehearsal(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    """The possible suspects of one rehearsal."""
+    """The suspects of one rehearsal."""
 
     clues: Floats
     offsets: Floats  # the logarithm of each one's chance of being drawn as a source
@@ -43,6 +44,7 @@ class Stage:
     net: Network
     real: Cases
     seen: float | None
+    reachable: int  # the size of the network's part that holds the real cases
     rng: int
 
     @cached_property
@@ -62,13 +64,22 @@ class Stage:
         if seen is None:
             seen = 1 - (random.random() > _ALL_SEEN) * random.uniform(0, _MOST_UNSEEN)
         count = len(self.real.nodes)
-        found = self._outbreak(min(math.ceil(count / seen), self.net.n_nodes), random)
+        found = self._outbreak(min(math.ceil(count / seen), self.reachable), random)
         if found is None:
             return None
         nodes, times = found
         kept = random.permutation(len(nodes))[:count]
-        cases = Cases(nodes[kept], np.where(np.isnan(self.real.times), np.nan, times[kept]))
+        cases = Cases(nodes[kept], self._as_recorded(times[kept], random))
         return Rehearsal(cases, int(nodes[0]), Outbreak(self.net, cases).look)
+
+    def _as_recorded(self, times: Floats, random: np.random.Generator) -> Floats:
+        """The real times, dealt out in the order of these. So gaps and ties are as in the log."""
+        blur = (random.random() > _EXACT_TIMES) * random.random() * times.std()
+        timed = np.flatnonzero(~np.isnan(self.real.times))
+        order = np.argsort(times[timed] + random.normal(0, blur, len(timed)))
+        recorded = np.full(len(times), np.nan)
+        recorded[timed[order]] = np.sort(self.real.times[timed])
+        return recorded
 
     def _outbreak(self, size: int, random: np.random.Generator) -> tuple[Ints, Floats] | None:
         arcs = Rows(self.net.arcs.offsets, self.net.arcs.heads)
@@ -92,12 +103,11 @@ class Stage:
 
     def lesson(self, rehearsal: Rehearsal) -> Lesson:
         outbreak = Outbreak(self.net, rehearsal.cases)
-        possible = outbreak.possible
-        suspects = outbreak.suspects[possible]
+        suspects = outbreak.suspects
         rows = np.flatnonzero(suspects == rehearsal.source)
         offsets = np.log(self._source_chances[suspects])
         source = int(rows[0]) if len(rows) else -1
-        return Lesson(outbreak.clues()[possible], offsets, source, outbreak.scatter)
+        return Lesson(outbreak.clues(), offsets, source, outbreak.scatter)
 
 
 def most_alike(rehearsals: list[Rehearsal], real: Look, count: int) -> list[Rehearsal]:

@@ -1,12 +1,14 @@
-"""A log as chances to pass things on: along a network, or from its parents alone."""
+"""A log as chances to pass things on: along a network by times or parents, or by parents alone."""
 
 from abc import ABC, abstractmethod
 
 import numpy as np
 import polars as pl
 
-from groundswell.data.arcs import Arcs
+from groundswell.data.arcs import Arcs, pack
+from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline
+from groundswell.errors import InputError
 from groundswell.inference.hazards.likelihood import HazardFit, Likelihood
 from groundswell.inference.hazards.peers import Peers
 from groundswell.inference.hazards.source_kernels import Log
@@ -19,9 +21,13 @@ from groundswell.inference.persons.contact_kernels import (
     find_touches,
 )
 from groundswell.measure.forests import grow_forest
-from groundswell.runtime.arrays import Flags, Floats, Ints, offsets_of, plain, sum_by
+from groundswell.models.course_kernels import course_of
+from groundswell.runtime.arrays import Flags, Floats, Ints, group_of_each, offsets_of, plain, sum_by
 from groundswell.runtime.memory import require_memory
 
+_WITHIN_A_ROUND = 0.01  # the mean of a course that is over by the next
+_HARDLY_EVER = 1e-6  # the background, for a parent who is no neighbour
+_MOSTLY = 0.5
 _BYTES_A_TOUCH = 20
 _USUAL_TOUCHES = 0.25  # of the exposures, at most
 
@@ -46,30 +52,20 @@ class Contacts(ABC):
 
 
 class AlongNetwork(Contacts):
-    def __init__(self, likelihood: Likelihood, peers: Peers, fit: HazardFit) -> None:
-        cohort = likelihood.cohort
-        timeline = cohort.timeline
-        events = cohort.events
-        self._arcs = timeline.net.arcs.bare()
-        self.tails = self._arcs.tails()
-        self.heads = self._arcs.heads
-        self.node = events.node
-        self.item = events.items()
-        self.rate = fit.rate
-        parents = np.full(len(events), -1, np.int32)
-        if timeline.log.has_parents:
-            parents = timeline.without_repeats().parents
-        log = Log(events.node, events.time, events.offsets, float(cohort.step))
-        course = fit.kernel.course
-        self._sweep = Sweep(
-            self._arcs.offsets, self.heads, log, parents, course, float(timeline.end)
-        )
-        # A lasting influence acts for as long as adopters were usually followed.
-        followed = float(np.mean(timeline.end - events.time))
-        self._whole = course.mean if course.mean < np.inf else followed
-        backgrounds = np.full(len(events), np.nan)
-        backgrounds[cohort.explained] = _own_backgrounds(likelihood, peers, fit)
-        self.touches = self._touches(parents, backgrounds)
+    """`backgrounds` are by activation, and `whole` is the course's integral."""
+
+    def __init__(
+        self, arcs: Arcs, sweep: Sweep, backgrounds: Floats, rate: float, whole: float
+    ) -> None:
+        self._arcs = arcs
+        self._sweep = sweep
+        self._whole = whole
+        self.tails = arcs.tails()
+        self.heads = arcs.heads
+        self.node = sweep.log.node
+        self.item = group_of_each(sweep.log.offsets)
+        self.rate = rate
+        self.touches = self._touches(sweep.parents, backgrounds)
 
     def _touches(self, parents: Ints, backgrounds: Floats) -> Touches:
         room = int(self._arcs.degrees[self.node].sum(dtype=np.int64))
@@ -89,6 +85,57 @@ class AlongNetwork(Contacts):
 
     def chances(self, rates: Floats) -> Arcs:
         return self._arcs.weighing(-np.expm1(-rates * self._whole))
+
+
+def by_times(likelihood: Likelihood, peers: Peers, fit: HazardFit) -> AlongNetwork:
+    cohort = likelihood.cohort
+    events = cohort.events
+    end = float(cohort.timeline.end)
+    arcs = peers.net.arcs.bare()
+    log = Log(events.node, events.time, events.offsets, float(cohort.step))
+    course = fit.kernel.course
+    sweep = Sweep(arcs.offsets, arcs.heads, log, np.full(len(events), -1, np.int32), course, end)
+    backgrounds = np.full(len(events), np.nan)
+    backgrounds[cohort.explained] = _own_backgrounds(likelihood, peers, fit)
+    # A lasting influence acts for as long as adopters were usually followed.
+    whole = course.mean if course.mean < np.inf else float(np.mean(end - events.time))
+    return AlongNetwork(arcs, sweep, backgrounds, fit.rate, whole)
+
+
+def by_generations(timeline: Timeline) -> AlongNetwork:
+    """Parents are facts whatever the clock says, so each generation is one round of a cascade."""
+    timeline = timeline.without_repeats()
+    forest = grow_forest(timeline, None)
+    items = timeline.events.items()
+    items = np.append(items, items[forest.implied_by])
+    named = np.flatnonzero(forest.node >= 0)
+    order = named[np.lexsort((forest.depth[named], items[named]))]
+    parents = np.where(forest.links >= 0, forest.node[forest.links], np.int32(-1))[order]
+    offsets = offsets_of(np.bincount(items[order], minlength=timeline.events.n_items))
+    log = Log(forest.node[order], forest.depth[order].astype(float), offsets, 1.0)
+    _require_arcs(timeline.net, parents[parents >= 0], log.node[parents >= 0])
+
+    arcs = timeline.net.arcs.bare()
+    course = course_of(_WITHIN_A_ROUND)
+    sweep = Sweep(arcs.offsets, arcs.heads, log, parents, course, float(log.time.max()) + 1)
+    backgrounds = np.where(parents >= 0, _HARDLY_EVER, np.nan)
+    rate = np.count_nonzero(parents >= 0) / max(arcs.degrees[log.node].sum(), 1)
+    return AlongNetwork(arcs, sweep, backgrounds, rate / course.mean, course.mean)
+
+
+def _require_arcs(net: Network, parents: Ints, children: Ints) -> None:
+    keys = net.arcs.keys()
+    along = np.isin(pack(parents, children), keys).sum()
+    if along >= _MOSTLY * len(parents):
+        return
+    against = np.isin(pack(children, parents), keys).sum()
+    cure = "Leave the network out, or read the log with parent=False (--no-parent)."
+    if against > along:
+        cure = f"{against:,} run against them, so check the direction."
+    raise InputError(
+        f"Only {along:,} of the log's {len(parents):,} links to a parent lie along the network's "
+        f"edges. {cure}"
+    )
 
 
 def _own_backgrounds(likelihood: Likelihood, peers: Peers, fit: HazardFit) -> Floats:

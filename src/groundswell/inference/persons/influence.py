@@ -11,14 +11,20 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.events import EventLog
-from groundswell.data.network import Network
+from groundswell.data.network import Network, check_network
 from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.hints import Rng
 from groundswell.inference.explanation import Explanation, explain
 from groundswell.inference.hazards.likelihood import FINE
-from groundswell.inference.persons.contacts import AlongNetwork, Contacts, FromParents
+from groundswell.inference.persons.contacts import (
+    AlongNetwork,
+    Contacts,
+    FromParents,
+    by_generations,
+    by_times,
+)
 from groundswell.inference.persons.ranks import person_table
-from groundswell.inference.persons.strengths import Learning, Sample
+from groundswell.inference.persons.strengths import Appeal, Learning, Sample, appeal_of
 from groundswell.measure.forests import require_links
 from groundswell.results.base import Result
 from groundswell.results.estimates import Estimate, Z
@@ -74,11 +80,11 @@ def influence(
     require_links(timeline, by_parents=log.has_parents)
     rng = settle_rng(rng)
     origin = provenance("influence", rng)
-    if net is None:
-        return Influence(timeline, FromParents(timeline), 1.0, Workers(threads), origin)
-    why = explain(net, log, rng=rng, threads=threads)
-    upheld = 1.0 if log.has_parents else _upheld(why)
-    return Influence(timeline, _along_network(why), upheld, Workers(threads), origin)
+    if log.has_parents:
+        contacts = FromParents(timeline) if net is None else by_generations(timeline)
+        return Influence(timeline, contacts, None, Workers(threads), origin)
+    why = explain(check_network(net), log, rng=rng, threads=threads)
+    return Influence(timeline, _along_network(why), why, Workers(threads), origin)
 
 
 def _upheld(why: Explanation) -> float:
@@ -92,7 +98,7 @@ def _along_network(why: Explanation) -> AlongNetwork:
     best = max(additive, key=lambda scored: scored.merit).fit
     kernel = replace(best.kernel, mechanism="simple", layers=())
     fit = mechanisms.likelihood.fit(kernel, mechanisms.peers.exposure(kernel), best, FINE)
-    return AlongNetwork(mechanisms.likelihood, mechanisms.peers, fit)
+    return by_times(mechanisms.likelihood, mechanisms.peers, fit)
 
 
 class Influence(Result):
@@ -103,8 +109,9 @@ class Influence(Result):
     frame : polars.DataFrame
         One row a `node`, the strongest first. `influence` multiplies the rate at which each
         follower takes an item from them, and `readiness` that at which they take one from anybody;
-        1 is usual. Both have 95% intervals, and so has the `rank`. Someone `stands_out` if their
-        interval lies above 1. `passes_on` is the number of followers whom they set off, given that
+        1 is usual. Both have 95% intervals, and so has the `rank`. Someone `stands_out` if, over
+        several items, their interval lies above 1.
+        `passes_on` is the number of followers whom they set off, given that
         nobody else does. From parents alone followers are unknown, so `influence` is per item.
     gain : Estimate
         In log-likelihood on held-out items, over one rate for all.
@@ -118,25 +125,28 @@ class Influence(Result):
         self,
         timeline: Timeline,
         contacts: Contacts,
-        upheld: float,
+        why: Explanation | None,
         workers: Workers,
         origin: Provenance,
     ) -> None:
         self.provenance = origin
         self._timeline = timeline
         self._contacts = contacts
-        self._upheld = upheld
+        self._upheld = 1.0 if why is None else _upheld(why)
+        self._is_too_coarse = why is not None and why.facts.is_too_coarse
+        self._appeal = Appeal(1.0, 0.0)
         self._rng = origin["rng"] or 0
         n_nodes = timeline.net.n_nodes
         self.finding: words.Finding = "no influence"
         self.gain = Estimate(0.0, 0.0, 0.0)
-        if not upheld or not contacts.rate:
+        if not self._upheld or not contacts.rate:
             self._sample = Sample(contacts, np.ones(timeline.events.n_items, bool), n_nodes)
             self._strengths = self._sample.alike
             return
         learning = Learning(contacts, n_nodes, self._rng, workers)
         self._sample = learning.everything
         self._strengths = learning.strengths
+        self._appeal = appeal_of(self._sample, self._strengths)
         value, stderr = learning.gain
         self.gain = Estimate(value, value - Z * stderr, value + Z * stderr)
         shapes = self._strengths.shapes
@@ -146,9 +156,10 @@ class Influence(Result):
 
     @cached_property
     def network(self) -> Network:
-        """Weighted by each arc's chance, net of any placebo, for `IndependentCascade("weight")`."""
+        """Weighted by each arc's chance for an average item, for `IndependentCascade("weight")`."""
         net = self._timeline.net
-        arcs = self._contacts.chances(self._upheld * self._strengths.rates(self._contacts))
+        rates = self._strengths.rates(self._contacts)
+        arcs = self._contacts.chances(self._upheld * self._appeal.mean * rates)
         return Network(net.labels, arcs, directed=True, node_columns=net.node_columns)
 
     @cached_property
@@ -165,7 +176,8 @@ class Influence(Result):
 
     def summary(self) -> str:
         has_network = self._timeline.match is not None
-        return words.summary(self.finding, self.gain, self.frame, has_network)
+        text = words.summary(self.finding, self.gain, self.frame, has_network)
+        return " ".join([text, *words.cautions(self._appeal.variation, self._is_too_coarse)])
 
     def plot(self, ax: Axes | None = None) -> Axes:
         return figures.strongest(ax, self.frame)

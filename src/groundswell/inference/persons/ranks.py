@@ -25,13 +25,15 @@ def person_table(sample: Sample, found: Strengths, random: np.random.Generator) 
     adoptions = np.bincount(contacts.node, minlength=n_nodes)
 
     # A credit that is shared among several sources says less about each.
-    information = sum_by(contacts.node[touches.source], credits**2, n_nodes)
+    information = sum_by(touches.source, credits**2, len(contacts.node))
     _, expected = contacts.exposures(sample.items, rates)
     residuals = sum_by(touches.source, credits, len(expected)) - expected
-    is_regular = adoptions >= _REGULAR
-    scatter = (residuals[is_regular[contacts.node]] ** 2).sum()
-    dispersion = max(scatter / max(information[is_regular].sum(), 1), 1)
-    influence_shapes = (found.shapes.influence + information) / dispersion
+    # However many follow, one item says only so much about a person whose items vary.
+    is_regular = adoptions[contacts.node] >= _REGULAR
+    scatter = (residuals**2 - information)[is_regular].sum()
+    variance = max(scatter, 0) / max((expected[is_regular] ** 2).sum(), 1)
+    capped = information / (1 + variance * information)
+    influence_shapes = found.shapes.influence + sum_by(contacts.node, capped, n_nodes)
 
     by_adoption = sum_by(contacts.heads[touches.arc], credits, n_nodes)
     readiness_shapes = found.shapes.readiness + by_adoption
@@ -43,7 +45,7 @@ def person_table(sample: Sample, found: Strengths, random: np.random.Generator) 
         "low": low,
         "high": high,
         **_ranks(found.influence, influence_shapes, random),
-        "stands_out": low > 1,
+        "stands_out": (low > 1) & (adoptions > 1),  # one item cannot tell the person from it
         "readiness": found.readiness,
         "readiness_low": readiness_low,
         "readiness_high": readiness_high,

@@ -93,6 +93,33 @@ class Sample:
         return adopting - sum_by(contacts.item, expected, len(self.items))
 
 
+class Appeal(NamedTuple):
+    """Of the gamma law of a factor on each item's rates."""
+
+    mean: float
+    variation: float  # its standard deviation over its mean
+
+
+def appeal_of(sample: Sample, strengths: Strengths) -> Appeal:
+    """Catchy items reach most people, so a rate over all exposures is above an average item's."""
+    from scipy.optimize import minimize
+    from scipy.special import gammaln
+
+    contacts = sample.contacts
+    rates = strengths.rates(contacts)
+    credits, _ = credit(contacts.touches, sample.adoptions, rates)
+    counts = sum_by(contacts.item[contacts.touches.source], credits, len(sample.items))
+    expected = sum_by(contacts.item, contacts.exposures(sample.items, rates)[1], len(counts))
+
+    def loss(logs: Floats) -> float:
+        mean, shape = np.exp(logs)
+        ways = gammaln(counts + shape) - gammaln(shape) + counts * np.log(mean / shape)
+        return -float((ways - (counts + shape) * np.log1p(expected * mean / shape)).sum())
+
+    mean, shape = np.exp(minimize(loss, np.array([0.0, 2.0]), bounds=[(-5, 1), (-2, 9)]).x)
+    return Appeal(float(mean), float(shape**-0.5))
+
+
 def _degree_classes(ends: Ints, n_nodes: int) -> Ints:
     return np.log2(1 + np.bincount(ends, minlength=n_nodes)).astype(int)
 

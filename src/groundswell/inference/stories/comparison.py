@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -14,7 +13,7 @@ from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.data.timeline import Events, Timeline, timeline_of
 from groundswell.errors import check_choice
-from groundswell.hints import Duration
+from groundswell.hints import Duration, PerNode
 from groundswell.inference.linking import linker_for
 from groundswell.inference.stories.differences import differences_of
 from groundswell.inference.stories.labels import labels_of
@@ -30,14 +29,15 @@ from groundswell.runtime.arrays import Ints
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SETTLED = 0.9  # of its people, which an item has when it is no longer young
+_SETTLED = 0.99  # of its people, which an item has when it is no longer young
+_NEARLY_WHOLE = 0.98  # of a group's people: with fewer by the common age, claims must name it
 _MEASURES = ("size", *SHAPES, "lifetime", *SPEEDS)
 
 
 def compare_items(
     log: EventLog,
     *,
-    by: str | Mapping[Any, Any] | None = None,
+    by: str | PerNode | None = None,
     net: Network | None = None,
     window: Duration | None = None,
 ) -> ItemComparison:
@@ -47,7 +47,7 @@ def compare_items(
     ----------
     log : EventLog
         Who shared which item when.
-    by : str or mapping, optional
+    by : str, mapping or frame, optional
         A column of the log, or a mapping from items, that gives each item's group.
     net : Network, optional
         Who hears from whom. It links the events of a log without parents, as in `cascades`.
@@ -78,7 +78,9 @@ def compare_items(
     labels = None if by is None else labels_of(timeline, by)
     has_links = net is not None or log.has_parents or window is not None
     linker = linker_for(timeline, window) if has_links else _link_nothing
-    origin = provenance("compare_items", by=by, window=window)
+    origin = provenance(
+        "compare_items", by=by if isinstance(by, str | None) else "given", window=window
+    )
     return ItemComparison(timeline, linker, labels, origin)
 
 
@@ -116,7 +118,8 @@ class ItemComparison(Result):
         self._labels = labels
         self._items = self._measured(timeline)
         ages = timeline.end - self._items["start"].to_numpy()
-        self._is_young = ages < min(settling_time(timeline, _SETTLED), float(np.median(ages)))
+        settled = settling_time(timeline, labels, _SETTLED)
+        self._is_young = ages < min(settled, float(np.median(ages)))
         self.age = float(ages[~self._is_young].min())
 
     def _measured(self, timeline: Timeline) -> pl.DataFrame:
@@ -159,8 +162,22 @@ class ItemComparison(Result):
         # Unknown starters are not one person.
         starter = pl.when(pl.col("starter") >= 0).then("starter").otherwise(-1 - pl.col("item"))
         labels = pl.lit("All items") if self._labels is None else self._labels
-        items = items.with_columns(label=labels, starter=starter)
+        items = items.with_columns(label=labels, starter=starter, whole_size=self._items["size"])
         return items.filter(~self._is_young).drop_nulls("label")
+
+    @property
+    def _telling_age(self) -> float | None:
+        """`age`, if some group went on to grow noticeably."""
+        part = (pl.col("size") / pl.col("whole_size")).mean()
+        parts = self._compared.group_by("label").agg(part)["size"]
+        return self.age if (parts < _NEARLY_WHOLE).any() else None
+
+    def _uncompared(self) -> list[object]:
+        if self._labels is None:
+            return []
+        compared = pl.concat([self.differences["first"], self.differences["second"]])
+        labels = self._labels.drop_nulls().unique().sort()
+        return labels.filter(~labels.is_in(compared.implode())).to_list()
 
     @cached_property
     def differences(self) -> pl.DataFrame:
@@ -178,7 +195,8 @@ class ItemComparison(Result):
             items=self.frame,
             differences=None if self._labels is None else self.differences,
             unlabelled=0 if self._labels is None else self._labels.null_count(),
-            age=self.age,
+            uncompared=self._uncompared(),
+            age=self._telling_age,
             has_shapes=self._linker is not _link_nothing,
             are_links_inferred=self._linker not in (None, _link_nothing),
             clock=self._timeline.clock,
@@ -205,4 +223,4 @@ class ItemComparison(Result):
         matplotlib.axes.Axes
         """
         check_choice("measure", measure, _MEASURES)
-        return figures.tails(ax, self._compared, measure, self._timeline.clock)
+        return figures.tails(ax, self._compared, measure, self._telling_age, self._timeline.clock)

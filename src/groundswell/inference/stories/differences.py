@@ -38,7 +38,8 @@ def differences_of(items: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame
             for is_matched in (False,) if measure == "size" else (False, True):
                 found = _contrast(both, (both["label"] == first).to_numpy(), is_matched)
                 if found is not None:
-                    rows.append((measure, is_matched, first, second, *medians, *found))
+                    shown = [None, None] if is_matched else medians
+                    rows.append((measure, is_matched, first, second, *shown, *found))
     schema = {"measure": pl.String, "matched": pl.Boolean}
     schema |= dict.fromkeys(["first", "second"], labels.dtype)  # type: ignore[arg-type]
     numbers = ["first_median", "second_median", *_Contrast._fields]

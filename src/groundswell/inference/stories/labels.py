@@ -1,27 +1,29 @@
 """The group that each item belongs to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import polars as pl
 
 from groundswell.data.timeline import Timeline
 from groundswell.errors import InputError, listing
+from groundswell.hints import PerNode
+from groundswell.tables.frames import as_table, is_frame, is_pandas_series
 
 _MOST_GROUPS = 12
 _NO_LABELS = ("node", "time", "item", "parent", "post", "parent_post")
 
 
-def labels_of(timeline: Timeline, by: str | Mapping[Any, Any]) -> pl.Series:
+def labels_of(timeline: Timeline, by: str | PerNode) -> pl.Series:
     """By item, and null where there is none."""
     assert timeline.items is not None
-    if isinstance(by, Mapping):
-        given = {str(item): label for item, label in by.items()}
-        labels = pl.Series("group", [given.get(str(item)) for item in timeline.items], strict=False)
-    else:
+    if isinstance(by, str):
         labels = _from_column(timeline, by)
-    if labels.dtype.is_float():
-        labels = labels.fill_nan(None)
+    else:
+        given = {str(item): label for item, label in _pairs(by) if label == label}  # NaN is not
+        labels = pl.Series("group", [given.get(str(item)) for item in timeline.items], strict=False)
+    if labels.dtype == pl.String:
+        labels = labels.replace("", None)
     distinct = labels.drop_nulls().unique().sort()
     if not 1 < len(distinct) <= _MOST_GROUPS:
         raise InputError(
@@ -31,10 +33,22 @@ def labels_of(timeline: Timeline, by: str | Mapping[Any, Any]) -> pl.Series:
     return labels
 
 
+def _pairs(by: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(by, Mapping) or is_pandas_series(by):
+        return list(by.items())
+    frame = as_table(by, "by").frame if is_frame(by) else pl.DataFrame()
+    if frame.width != 2 or "item" not in frame.columns:
+        raise InputError(
+            "by must name a column of the log, map items to labels, or be a frame with the column "
+            "item and one other."
+        )
+    return frame.select("item", pl.exclude("item")).rows()
+
+
 def _from_column(timeline: Timeline, name: str) -> pl.Series:
     assert timeline.items is not None
     kept = [column for column in timeline.columns.columns if column not in _NO_LABELS]
-    if not isinstance(name, str) or name not in kept:
+    if name not in kept:
         raise InputError(
             f"by must map items to labels, or name a column of the log, which has "
             f"{listing(kept) or 'none to spare'}. To have {name!r}, read it with keep=[{name!r}]."

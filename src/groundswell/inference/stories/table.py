@@ -63,12 +63,13 @@ def _from_trees(forest: Forest, members: pl.DataFrame) -> pl.DataFrame:
     return trees.group_by("item").agg(of_largest, pl.col("depth").max(), cascades=cascades)
 
 
-def settling_time(timeline: Timeline, share: float) -> float:
-    """The age at which the older items usually had `share` of their people."""
+def settling_time(timeline: Timeline, labels: pl.Series | None, share: float) -> float:
+    """The age at which the slowest group's older items usually had `share` of their people."""
     events = timeline.activations
     frame = pl.DataFrame({"item": events.items(), "time": events.time})
     time = pl.col("time")
     age = (time.quantile(share, "higher") - time.min()).alias("age")
-    items = frame.group_by("item").agg(age, start=time.min())
-    older = items.filter(pl.col("start") <= pl.col("start").median())
-    return float(np.median(older["age"].to_numpy()))
+    items = frame.group_by("item").agg(age, start=time.min()).sort("item")
+    items = items.with_columns(label=pl.lit(0) if labels is None else labels)
+    older = items.filter(pl.col("start") <= pl.col("start").median().over("label"))
+    return float(older.group_by("label").agg(pl.col("age").median())["age"].to_numpy().max())

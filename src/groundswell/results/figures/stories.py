@@ -9,6 +9,7 @@ import polars as pl
 
 from groundswell.results.figures import style
 from groundswell.results.words.stories import NAMES
+from groundswell.results.words.times import duration
 from groundswell.tables.clock import Clock
 
 if TYPE_CHECKING:
@@ -17,11 +18,15 @@ if TYPE_CHECKING:
 _ON_A_PLAIN_AXIS = ("depth", "virality", "direct_share")
 
 
-def tails(ax: Axes | None, items: pl.DataFrame, measure: str, clock: Clock) -> Axes:
+def tails(
+    ax: Axes | None, items: pl.DataFrame, measure: str, age: float | None, clock: Clock
+) -> Axes:
     """`items` have a `label`."""
     name = NAMES[measure].capitalize()
     if "time" in measure and clock.in_seconds:
         name += " (seconds)"
+    if age is not None:
+        name += f", by the age of {duration(clock, age)}"
     log = "y" if measure in _ON_A_PLAIN_AXIS else "xy"
     ax = style.begin(ax, name, "Share of items with at least this", log=log)
     known = items.drop_nulls(measure).sort("label")

@@ -52,6 +52,7 @@ class ExplanationFacts:
     rivals: Sequence[str]
     misfits: Sequence[Misfit]
     background_rises: bool
+    is_too_coarse: bool
     fits_better_reversed: bool
     lacks_non_adopters: bool
     has_own_periods: bool
@@ -59,10 +60,6 @@ class ExplanationFacts:
     gaps: Mapping[str, int]
     coefficients: pl.DataFrame
     clock: Clock
-
-    @property
-    def is_too_coarse(self) -> bool:
-        return "neighbours in the same step" in self.misfits
 
 
 def summary(facts: ExplanationFacts, match: Match | None) -> str:

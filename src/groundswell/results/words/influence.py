@@ -9,6 +9,8 @@ from groundswell.results.words.numbers import people, with_interval
 
 Finding: TypeAlias = Literal["influence differs", "readiness differs", "all alike", "no influence"]
 
+_UNEQUAL_ITEMS = 0.25  # a coefficient of variation
+
 
 def summary(finding: Finding, gain: Estimate, persons: pl.DataFrame, has_network: bool) -> str:
     if finding == "no influence":
@@ -16,11 +18,11 @@ def summary(finding: Finding, gain: Estimate, persons: pl.DataFrame, has_network
             "Nobody stands out: the log shows no clear sign that peers matter at all, so every "
             "chance of passing an item on is 0."
         )
-    gained = with_interval(gain, "in log-likelihood", ",.0f")
+    gained = with_interval(gain, "in log-likelihood", "z,.0f")
     if finding == "all alike":
         return (
-            "Nobody stands out: a rate for each person predicts held-out items no better than one "
-            f"rate for all. Its gain is {gained}."
+            "Nobody stands out: a rate for each person does not predict held-out items clearly "
+            f"better than one rate for all. Its gain is {gained}."
         )
     held_out = f"On held-out items that gains {gained} over one rate for all."
     if finding == "readiness differs":
@@ -32,6 +34,21 @@ def summary(finding: Finding, gain: Estimate, persons: pl.DataFrame, has_network
     if not has_network:
         sentences.append("With no network, a large following counts as influence.")
     return " ".join(sentences)
+
+
+def cautions(item_variation: float, is_too_coarse: bool) -> list[str]:
+    found = []
+    if item_variation > _UNEQUAL_ITEMS:
+        found.append(
+            "Items differ a good deal in how well they catch on. The chances are those of an "
+            "average one, and a catchy one goes much farther."
+        )
+    if is_too_coarse:
+        found.append(
+            "The times seem too coarse to show much of what is passed on, so the chances are "
+            "too low."
+        )
+    return found
 
 
 def _leader(persons: pl.DataFrame) -> str:

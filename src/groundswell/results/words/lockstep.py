@@ -22,6 +22,6 @@ def summary(
         f"{among}, {counted(pairs.height, 'pair')} {habit}. They form "
         f"{counted(groups.height, 'group')}; the largest has {largest['size']:,} accounts, "
         f"who met on {counted(largest['items'], 'item')}. Up to one pair in twenty may be chance. "
-        "This shows timing, and not intent: accounts that follow one feed, or use one scheduling "
-        "tool, look the same."
+        "This shows timing, and not intent: accounts that follow one feed, use one scheduling "
+        "tool, or are always among the first, look the same."
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from groundswell.errors import listing
 from groundswell.results.words.numbers import counted, figure, people
 from groundswell.results.words.times import duration
 from groundswell.tables.clock import Clock
@@ -27,7 +28,8 @@ class StoryFacts:
     items: pl.DataFrame
     differences: pl.DataFrame | None
     unlabelled: int
-    age: float
+    uncompared: list[object]  # groups that are too small
+    age: float | None  # at which items are compared, if that cuts them short
     has_shapes: bool
     are_links_inferred: bool
     clock: Clock
@@ -36,7 +38,9 @@ class StoryFacts:
 def summary(facts: StoryFacts) -> str:
     sentences = [_overview(facts.items)]
     if facts.differences is not None:
-        sentences += [_groups(facts.differences), _scope(facts)]
+        sentences += [*_scope(facts), _groups(facts.differences)]
+        if facts.uncompared and facts.differences.height:
+            sentences.append(f"Too few items to compare: {listing(facts.uncompared)}.")
     if not facts.has_shapes:
         sentences.append("Depth, breadth and virality need parents, or a network.")
     if facts.are_links_inferred:
@@ -83,8 +87,13 @@ def _listed(differences: pl.DataFrame) -> str:
     return f"{'; '.join(said)}."
 
 
-def _scope(facts: StoryFacts) -> str:
-    text = f"Each item is taken at the age of {duration(facts.clock, facts.age)}"
+def _scope(facts: StoryFacts) -> list[str]:
+    sentences = []
+    if facts.age is not None:
+        sentences.append(
+            f"So that all have had as long, what follows counts only each item's first "
+            f"{duration(facts.clock, facts.age)}, and slow items look smaller than they end up."
+        )
     left_out = {"too young": int(facts.items["young"].sum()), "unlabelled": facts.unlabelled}
     counts = [f"{count:,} {reason}" for reason, count in left_out.items() if count]
-    return f"{text}, which leaves out {' and '.join(counts)}." if counts else f"{text}."
+    return sentences + [f"Left out: {' and '.join(counts)}."] * bool(counts)
