@@ -76,7 +76,9 @@ class NetworkFile:
     """The column of layers, such as household and school."""
     no_layer: bool = False
     """Ignore a column called layer."""
-    shape: Literal["edges", "dyads", "contacts", "adjacency-list", "matrix", "two-mode"] | None = None
+    shape: Literal["edges", "dyads", "contacts", "adjacency-list", "matrix", "two-mode"] | None = (
+        None
+    )
     """What the table is, where that is not clear. Contacts are time, person, person."""
     project: bool = False
     """Link the people of the first column by what they share in the second."""
