@@ -40,3 +40,13 @@ def test_a_backtest_of_counts(forecast):
     pl.DataFrame({"day": range(10), "cases": cases}).write_csv("cases.csv")
     found = forecast("--counts cases.csv --kind new --cut 4 6")
     assert found["score"] == gs.backtest(range(10), cases, kind="new", cut=[4, 6]).score
+
+
+def test_unix_times_are_shown_as_dates(monkeypatch, capsys):
+    times = [1_700_000_000 + 7 * index**2 for index in range(100)]
+    pl.DataFrame({"node": range(100), "time": times}).write_csv("log.csv")
+    monkeypatch.setattr(sys, "argv", shlex.split("groundswell forecast --events log.csv --cuts 2"))
+    main()
+    shown = capsys.readouterr().out
+    assert "2023-11-15 05:50:" in shown
+    assert "1,700," not in shown

@@ -113,3 +113,13 @@ def test_with_several_items_the_advice_is_for_a_new_one(hasty_plans):
     assert "for a new item" in section.findings[0]
     truth = planted_gain(net, section)
     assert truth / 3 < gain.low < truth < gain.high < 3 * truth
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_a_log_that_lists_everyone_bounds_the_forecast(is_listed):
+    """Person 100 adopts from outside the network, and person 101 is outside and does not."""
+    people = [100, *range(59)] + [101] * is_listed
+    times = [*np.random.default_rng(0).uniform(0, 10, 60)] + [None] * is_listed
+    log = gs.EventLog.from_frame({"node": people, "time": pl.Series(times, dtype=pl.Float64)})
+    high = gs.forecast(gs.ring_network(100), log, horizon=30, rng=1).frame["high"][-1]
+    assert high == 102 if is_listed else high > 102

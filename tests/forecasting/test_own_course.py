@@ -182,3 +182,46 @@ def test_a_refitted_prior_has_the_shipped_one_s_terms_and_covers_new_outbreaks()
     mixture = prior.weigh(prior.Description(new.centres, new.terms.to_dict()), table)
     low, high = quantiles.in_adopters(quantiles.at_chances(mixture.quantiles(), [0.05, 0.95])).T
     assert 0.8 < np.mean((low <= new.growth) & (new.growth <= high)) < 0.98
+
+
+@pytest.mark.parametrize("factor", [1.1, 1.3, 1.5])
+@pytest.mark.parametrize("days", [10, 20, 30])
+@pytest.mark.parametrize("kind", ["new", "current"])
+def test_growth_that_has_not_slowed_may_go_on(factor, days, kind):
+    cases = np.round(5 * factor ** np.arange(days + 7))
+    last = gs.forecast(range(days), cases[:days], kind=kind, horizon=7).frame.row(-1, named=True)
+    assert last["low"] <= (cases.sum() if kind == "new" else cases[-1]) <= last["high"]
+
+
+def test_growth_gets_no_weight_once_it_slows_or_far_ahead():
+    slowing = [1, 3, 8, 21, 40, 52, 54]
+    assert "growth" not in gs.forecast(range(7), slowing, kind="new", horizon=2).weights
+    doubling = 2 ** np.arange(10)
+    assert "unchecked" in gs.forecast(range(10), doubling, kind="new", horizon=2).basis
+    assert "growth" not in gs.forecast(range(10), doubling, kind="new", horizon=100).weights
+
+
+@pytest.mark.parametrize("horizon", [0.001, 0.25, 0.5])
+def test_current_counts_do_not_drop_within_a_step(horizon):
+    predicted = gs.forecast(range(30), [200] * 30, kind="current", horizon=horizon)
+    time, median, low, high = predicted.frame.row(-1)
+    assert time == 29 + horizon
+    assert low <= 200 <= high
+    assert median == pytest.approx(200, rel=0.05)
+    assert not predicted.failed
+
+
+@pytest.mark.parametrize("call", [gs.forecast, gs.backtest])
+@pytest.mark.parametrize("horizon", [3, "3"])
+def test_a_bare_horizon_on_daily_dates_is_not_taken_for_seconds(call, horizon):
+    days = np.datetime64("2024-01-01") + np.arange(20)
+    with pytest.raises(gs.InputError, match=r"steps of 1 day.*'3d'"):
+        call(days, [10] * 20, kind="new", horizon=horizon)
+    with pytest.raises(gs.InputError, match="3 seconds"):
+        call(None, log_of_times(days.repeat(10)), horizon=horizon)
+    assert call(days, [10] * 20, kind="new", horizon=3 * 86400).frame.height == 4
+
+
+def test_a_level_is_not_rounded_to_certainty():
+    predicted = gs.forecast(None, log_of_times(range(50)), horizon=5, level=0.999)
+    assert "99.9% interval" in predicted.summary()

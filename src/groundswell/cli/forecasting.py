@@ -87,7 +87,7 @@ def forecast(
             result = gs.backtest(*data, cut=cut, cuts=cuts, **options)
         else:
             result = gs.forecast(*data, size=size, **options)
-    output.give(result, net, log, past, table=_shown(result))
+    output.give(result, net, log, past, table=_with_dates(_shown(result)))
 
 
 def _shown(result: "gs.Forecast | gs.Backtest") -> Any:
@@ -96,3 +96,16 @@ def _shown(result: "gs.Forecast | gs.Backtest") -> Any:
         return result.ranking if isinstance(result, gs.Forecast) else result.scores
     stride = result.frame.height // _SHOWN_TIMES + 1
     return result.frame.reverse().gather_every(stride).reverse()
+
+
+def _with_dates(table: Any) -> Any:
+    """Unix times are shown as dates, as in the sentences above the table."""
+    from groundswell.tables.clock import Clock
+
+    for name in {"cut", "time"}.intersection(table.columns):
+        clock = Clock.of(table[name])
+        times = clock.for_people(clock.numbers(table[name]))
+        if clock.in_seconds:
+            times = times.dt.round("1s")
+        table = table.with_columns(times.alias(name))
+    return table

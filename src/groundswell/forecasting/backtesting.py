@@ -12,7 +12,13 @@ from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.errors import InputError, check_count
 from groundswell.forecasting.futures import Settings
-from groundswell.forecasting.outlook import USUAL_LEVEL, continue_subject, origin_of, settings_of
+from groundswell.forecasting.outlook import (
+    USUAL_LEVEL,
+    continue_subject,
+    origin_of,
+    read_horizon,
+    settings_of,
+)
 from groundswell.forecasting.scoring import Backtest
 from groundswell.forecasting.subjects import LogSubject, Subject, log_until, subject_of
 from groundswell.hints import Duration, Executor, Id, Moment, PerNode, Rng
@@ -87,7 +93,7 @@ def backtest(
     subject = subject_of(net, log, kind, item, history, groups is not None)
     settings = settings_of(history, groups, runs, rng, Workers(threads, executor))
     clock = subject.courses.clock
-    length = None if horizon is None else clock.duration(horizon, "horizon")
+    length = None if horizon is None else read_horizon(subject.courses, horizon)
     moments = _cuts(subject, cut, cuts, length)
     lengths = np.diff(moments, append=subject.courses.end)
     if length is not None:

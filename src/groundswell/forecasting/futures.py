@@ -12,6 +12,7 @@ from groundswell.data.events import EventLog
 from groundswell.data.timeline import timeline_of
 from groundswell.forecasting.courses import courses_of_log
 from groundswell.forecasting.forecasters import FORECASTERS
+from groundswell.forecasting.growth import with_growth
 from groundswell.forecasting.history import FEWEST_ITEMS, History, correct
 from groundswell.forecasting.own_course import from_own_course
 from groundswell.forecasting.past_items import Items, are_in_both
@@ -55,6 +56,8 @@ class Futures:
 def futures_of(subject: Subject, ahead: Floats, settings: Settings) -> Futures:
     """`ahead` are rising times after the log's end, all above 0."""
     courses = subject.courses
+    if courses.is_current and ahead[-1] < courses.step:
+        return _within_a_step(subject, ahead, settings)
     wanted = subject.wanted
     cuts = np.full(len(wanted), courses.last_cut)
     horizons = np.full(len(wanted), ahead[-1])
@@ -64,13 +67,28 @@ def futures_of(subject: Subject, ahead: Floats, settings: Settings) -> Futures:
     futures = Futures(snapshots, ahead, own.quantiles, weights)
     if isinstance(subject, LogSubject):
         _add_past_items(futures, subject, settings)
-        if subject.net is not None:
-            from groundswell.forecasting.network_futures import add_network  # it loads `explain`
+    if isinstance(subject, LogSubject) and subject.net is not None:
+        from groundswell.forecasting.network_futures import add_network  # it loads `explain`
 
-            add_network(futures, subject.net, subject, settings)
+        add_network(futures, subject.net, subject, settings)
+    elif not futures.used_history:
+        # A network or a history can tell how long growth lasts.
+        futures.quantiles, shares = with_growth(futures.quantiles, snapshots, ahead)
+        if shares.any():
+            futures.admit("growth", shares)
     if not courses.is_current:
         # Totals never fall. The horizon, where the evidence was weighed, has the last word.
         futures.quantiles = np.minimum.accumulate(futures.quantiles[:, ::-1], axis=1)[:, ::-1]
+    return futures
+
+
+def _within_a_step(subject: Subject, ahead: Floats, settings: Settings) -> Futures:
+    """Current counts come a step apart, so a nearer one lies between the last and the next."""
+    courses = subject.courses
+    futures = futures_of(subject, np.array([courses.step]), settings)
+    now = np.log1p(courses.counted_at(subject.wanted, futures.snapshots.cuts[:, None]))[..., None]
+    futures.quantiles = now + (futures.quantiles - now) * ahead[:, None] / courses.step
+    futures.ahead = ahead
     return futures
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network
-from groundswell.data.timeline import timeline_of
+from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.forecasting import quantiles
 from groundswell.forecasting.levelling import find_ceiling, under_ceiling
 from groundswell.forecasting.network_runs import run_on_network
@@ -45,11 +46,10 @@ _PEER_ODDS = 2.0  # and if it shows one
 
 def add_network(futures: Futures, net: Network, subject: LogSubject, settings: Settings) -> None:
     snapshots = futures.snapshots
-    joined = subject.timeline.net
-    left = joined.n_nodes - snapshots.sizes
+    left = subject.timeline.net.n_nodes - snapshots.sizes
     has_no_others = _lacks_non_adopters(snapshots, left)
     most = np.full(len(left), np.inf)
-    if joined.n_nodes == net.n_nodes:  # or else outsiders have come, and more may
+    if _knows_everyone(net, subject.timeline):
         most = np.where(has_no_others, np.inf, np.log1p(left))
     futures.quantiles = np.minimum(futures.quantiles, most[:, None, None])
 
@@ -99,6 +99,16 @@ def combine(network: Floats, own: Floats, weight: float) -> Floats:
     pooled = quantiles.pool([network, own], [weights, 1 - weights])
     medians = quantiles.at_chances(pooled, [0.5])
     return medians + (pooled - medians) * (1 - 4 * weight * (1 - weight) * _SHARPENING)
+
+
+def _knows_everyone(net: Network, timeline: Timeline) -> bool:
+    """If outsiders have come, more may; unless the log also lists outsiders who have not."""
+    n_outsiders = timeline.net.n_nodes - net.n_nodes
+    if not n_outsiders:
+        return True
+    log = timeline.log.frame
+    listed = log.group_by("node").agg(pl.col("time").is_null().all()).filter("time")
+    return bool((net.labels.find(listed["node"]) < 0).any())
 
 
 def _lacks_non_adopters(snapshots: Snapshots, left: Floats) -> Flags:

@@ -11,17 +11,20 @@ from numpy.typing import ArrayLike
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.errors import InputError, check_count, check_level, check_positive
+from groundswell.forecasting.courses import Courses
 from groundswell.forecasting.futures import Settings, futures_of
 from groundswell.forecasting.prior import shipped_prior
 from groundswell.forecasting.result import Forecast
 from groundswell.forecasting.subjects import Subject, subject_of
 from groundswell.hints import Duration, Executor, Id, PerNode, Rng
 from groundswell.results.provenance import Provenance, provenance
+from groundswell.results.words.times import duration
 from groundswell.runtime.arrays import Floats
 from groundswell.runtime.memory import require_memory
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
 from groundswell.tables.clock import Clock
+from groundswell.tables.durations import seconds_in
 
 if TYPE_CHECKING:
     from groundswell.inference.curves.series import Kind
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 USUAL_LEVEL = 0.9
 _POINTS = 50  # in time, for one item
 _POINTS_OF_MANY = 10
+_SLIVER = 0.01  # of a step: nobody means to look so little ahead
 _BYTES_A_RUN = 5000
 _BYTES_AN_ITEM = 15_000
 _LATEST_DATE = 2.5e11  # in Unix seconds: near the year 9999, which is the last that Python knows
@@ -62,7 +66,7 @@ def forecast(
     log : EventLog
         Who did it when. Or the counts of a series.
     horizon : number, str or timedelta
-        How far to look ahead, such as "2d".
+        How far to look ahead, such as "2d". A number is in the log's unit: seconds, for dates.
     history : EventLog, optional
         Past items, in the log's unit of time, to learn from. Without it, the log's older items
         serve its young ones. It takes at least 10.
@@ -74,7 +78,7 @@ def forecast(
         The only one to forecast.
     kind : {"current", "new", "cumulative"}, optional
         What a series counts, as in `fit_curve`. Current counts, the default, are forecast as such,
-        and the others as the total so far.
+        and the others as the total so far. It must be given for counts that never fall.
     groups : mapping or frame, optional
         As in `explain`.
     runs : int, optional
@@ -111,10 +115,23 @@ def forecast(
     """
     subject = subject_of(net, log, kind, item, history, groups is not None)
     settings = settings_of(history, groups, runs, rng, Workers(threads, executor))
-    length = subject.courses.clock.duration(horizon, "horizon")
+    length = read_horizon(subject.courses, horizon)
     origin = origin_of("forecast", settings, horizon=horizon, level=level, size=size)
     origin["parameters"] |= {"item": item, "kind": kind}
     return continue_subject(subject, length, settings, origin, level, size)
+
+
+def read_horizon(courses: Courses, horizon: Duration) -> float:
+    """A bare number on dates is in seconds, but whoever gives 7 for daily cases means days."""
+    length = courses.clock.duration(horizon, "horizon")
+    is_bare = seconds_in(horizon) is None
+    if is_bare and courses.clock.in_seconds and length < _SLIVER * courses.step:
+        raise InputError(
+            f"With dates, a horizon of {length:g} means {length:g} seconds, but these times come "
+            f"in steps of {duration(courses.clock, courses.step)}. Give a unit, such as "
+            f"'{length:g}d' for days."
+        )
+    return length
 
 
 def settings_of(

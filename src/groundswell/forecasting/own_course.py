@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.forecasting import quantiles
+from groundswell.forecasting.growth import with_growth
 from groundswell.forecasting.prior import weigh
 from groundswell.forecasting.snapshots import Snapshots
 from groundswell.forecasting.terms import describe
@@ -45,12 +46,13 @@ class Trials(NamedTuple):
 def own_trials(snapshots: Snapshots, prior: pl.DataFrame) -> Trials:
     """Forecast up to three stretches of each item's past. They do not overlap."""
     edges = snapshots.on_steps(_TRIAL_EDGES)
-    lengths = np.minimum(np.diff(edges), snapshots.horizons[:, None])
+    horizons = snapshots.horizons.clip(snapshots.courses.step)  # nothing finer was recorded
+    lengths = np.minimum(np.diff(edges), horizons[:, None])
     sizes = snapshots.courses.totals_at(snapshots.items, edges[:, :-1])
     rows, places = np.nonzero((lengths > 0) & (sizes >= _FEWEST_TRIED))
     if not len(rows):
         return Trials(rows, np.empty(0))
     earlier = replace(snapshots.take(rows), cuts=edges[rows, places])
     ahead = lengths[rows, places, None]
-    found = from_own_course(earlier, ahead, prior).quantiles
+    found, _ = with_growth(from_own_course(earlier, ahead, prior).quantiles, earlier, ahead)
     return Trials(rows, quantiles.surprise(found, earlier.outcomes(ahead).round())[:, 0])

@@ -47,7 +47,7 @@ class Forecast(Result):
         What was used, in words.
     weights : dict of str to float
         The weight of each forecaster at the horizon, on average over the items: "self-exciting",
-        "outbreak", "steady", "second wave", and perhaps "past items" and "network".
+        "outbreak", "steady", "second wave", and perhaps "growth", "past items" and "network".
     rhythm : {"daily", "weekly", None}
         The cycle that the log repeats, and the forecast follows.
     past_items : int

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.results.figures import style
+from groundswell.results.words.forecasts import percent
 from groundswell.results.words.times import axis_label
 from groundswell.runtime.arrays import Floats
 from groundswell.tables.clock import Clock
@@ -29,7 +30,7 @@ class Past(NamedTuple):
 
 
 def _forecast_label(level: float) -> str:
-    return f"Forecast, with {level:.0%} interval"
+    return f"Forecast, with {percent(level)} interval"
 
 
 def _begin(ax: Axes | None, past: Past, label: str) -> Axes:
@@ -105,7 +106,7 @@ def outcomes_of_items(ax: Axes | None, scores: pl.DataFrame, level: float) -> Ax
     highest = gains.select("median", "actual").to_numpy().max()
     ax.plot([1, highest], [1, highest], color=style.GREY, linewidth=1)
     for is_covered, label, colour in (
-        (True, f"Within the {level:.0%} interval", style.BLUE),
+        (True, f"Within the {percent(level)} interval", style.BLUE),
         (False, "Outside it", style.ORANGE),
     ):
         dots = gains.filter(covered=is_covered)

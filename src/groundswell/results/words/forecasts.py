@@ -16,6 +16,7 @@ _FORECASTERS = {
     "outbreak": "an outbreak curve",
     "steady": "the recent rate",
     "second wave": "a second wave",
+    "growth": "growth that goes on unchecked",
     "network": "the model on the network",
 }
 
@@ -68,6 +69,15 @@ def _count(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else figure(value)
 
 
+def percent(level: float) -> str:
+    """Unrounded: a 99.9% interval is no 100% one."""
+    return f"{100 * level:.10g}%"
+
+
+def _about(expected: float) -> str:
+    return f"about {expected:,.0f}" if round(expected) else "none"
+
+
 def _chance(chance: float) -> str:
     if chance < 0.01:
         return "under 1%"
@@ -99,7 +109,7 @@ def _of_one(row: dict[str, Any], facts: Outlook) -> list[str]:
     what, when = ("at that time", "now") if facts.is_current else ("adopters in all", "so far")
     sentences = [
         f"By {moment(facts.clock, facts.end)}, expect about {_count(row['median'])} {what} "
-        f"({facts.level:.0%} interval {_count(row['low'])} to {_count(row['high'])}), against "
+        f"({percent(facts.level)} interval {_count(row['low'])} to {_count(row['high'])}), against "
         f"{_count(row['so_far'])} {when}."
     ]
     if facts.size is not None:
@@ -108,12 +118,14 @@ def _of_one(row: dict[str, Any], facts: Outlook) -> list[str]:
 
 
 def _of_items(ranking: pl.DataFrame, facts: Outlook) -> list[str]:
-    expected = f"about {ranking['doubling'].sum():,.0f} to double"
+    expected = f"{_about(float(ranking['doubling'].sum()))} to double"
     leaders = ranking.filter(pl.col("median") > pl.col("so_far"))
     lead = "Expected to gain most"
     if facts.size is not None:
         below = ranking.filter(pl.col("so_far") <= facts.size)
-        expected += f", and about {below['passing'].sum():,.0f} more to pass {facts.size:,.10g}"
+        expected += f", and {_about(float(below['passing'].sum()))} to pass {facts.size:,.10g}"
+        if below.height < ranking.height:
+            expected += f" besides the {ranking.height - below.height:,} already past it"
         leaders = below.filter(pl.col("passing") >= 0.01)
         lead = "Likeliest to pass it"
     sentences = [
@@ -146,7 +158,7 @@ def backtest(scores: pl.DataFrame, facts: Record) -> str:
     sentences += [
         f"{cuts}, the forecast would have been off by {figure(error)}{unit} on average, and "
         f"{rival} by {figure(naive_error)}.",
-        f"Its {facts.level:.0%} interval held the truth {coverage:.0%} of the time, against "
+        f"Its {percent(facts.level)} interval held the truth {coverage:.0%} of the time, against "
         f"{naive_coverage:.0%}.",
         f"Its interval score is {score:.2f} against {naive_score:.2f}, where lower is better.",
     ]
@@ -157,7 +169,9 @@ def _failure(scores: pl.DataFrame, level: float) -> str:
     opening = "The forecast fails this backtest:"
     if scores.height == 1:
         actual, low, high = map(_count, scores.select("actual", "low", "high").row(0))
-        return f"{opening} it came to {actual}, and the {level:.0%} interval was {low} to {high}."
+        return (
+            f"{opening} it came to {actual}, and the {percent(level)} interval was {low} to {high}."
+        )
     misses = scores.height - int(scores["covered"].sum())
     by_far = ", and by far" if misses == 1 else ""
     return f"{opening} {misses:,} of {scores.height:,} intervals missed at their horizon{by_far}."
