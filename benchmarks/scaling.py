@@ -18,6 +18,17 @@ from benchmarks.harness import heading, made_up_study, row, span, timed
 SIZES = (10_000, 100_000, 1_000_000)
 IC, SEEDS = gs.IndependentCascade(0.12), list(range(20))
 
+
+def _in_items(log):
+    """Of a hundred events each."""
+    items = pl.int_range(pl.len()).shuffle(1) // 100
+    return gs.EventLog.from_frame(log.frame.with_columns(item=items))
+
+
+def _first_cases(net):
+    return gs.simulate(net, gs.SI(1), seeds=[0], rng=1).events.frame["node"].head(500)
+
+
 # Each takes the network, the log, and the number of nodes.
 FUNCTIONS = {
     "read_network": lambda net, log, n: gs.read_network(f"net{n}.csv"),
@@ -78,6 +89,9 @@ FUNCTIONS = {
         gs.fit_curve(log, "sir", rng=1),
         gs.forecast(None, log, horizon=2, rng=1),
     ),
+    "compare_items": lambda net, log, n: gs.compare_items(_in_items(log), net=net).frame,
+    "lockstep": lambda net, log, n: gs.lockstep(_in_items(log), window=0.01),
+    "find_source, 500 cases": lambda net, log, n: gs.find_source(net, _first_cases(net), rng=1),
     "choose_seeds, k = 10": lambda net, log, n: gs.choose_seeds(
         net, gs.IndependentCascade("1/in-degree"), k=10, rng=1
     ),
