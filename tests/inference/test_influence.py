@@ -60,8 +60,8 @@ def test_the_chances_are_those_of_an_average_item():
 
 
 def test_parents_against_the_arrows_are_refused():
-    net = gs.Network.from_edges([1, 2], [0, 1], direction="influences")
-    rows = {"node": [1, 2, 1], "time": [1, 1, 1], "item": [1, 1, 2], "parent": [0, 1, 0]}
+    net = gs.Network.from_edges(["b", "c"], ["a", "b"], direction="influences")
+    rows = {"node": list("bcb"), "time": [1, 1, 1], "item": [1, 1, 2], "parent": list("aba")}
     with pytest.raises(gs.InputError, match="3 run against them"):
         gs.influence(net, gs.EventLog.from_frame(rows))
 

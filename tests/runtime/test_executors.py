@@ -1,7 +1,6 @@
 import os
 import pickle
 import signal
-import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -44,10 +43,19 @@ def expected():
     return everything(threads=1), long_job(threads=1)
 
 
-def killing(process):
-    timer = threading.Timer(0.4, os.kill, [process, signal.SIGKILL])
-    timer.start()
-    return timer
+def kill_midway(executor, process):
+    """When the executor is handed its third block. The list of blocks is given back."""
+    submit = executor.submit
+    blocks = []
+
+    def counting(*arguments, **options):
+        blocks.append(arguments)
+        if len(blocks) == 3:
+            os.kill(process, signal.SIGKILL)
+        return submit(*arguments, **options)
+
+    executor.submit = counting
+    return blocks
 
 
 def test_threads(expected):
@@ -58,7 +66,7 @@ def test_threads(expected):
 def test_a_process_pool_even_when_a_worker_is_killed(expected):
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         assert everything(executor=pool) == expected[0]
-        killing(pool.submit(os.getpid).result())
+        kill_midway(pool, pool.submit(os.getpid).result())
         with pytest.warns(UserWarning, match="lost its workers"):
             assert long_job(executor=pool) == expected[1]
 
@@ -69,9 +77,9 @@ def test_dask_even_when_a_worker_is_killed(expected):
         Client(cluster) as client,
     ):
         assert everything(executor=client) == expected[0]
-        timer = killing(min(client.run(os.getpid).values()))
+        blocks = kill_midway(client, min(client.run(os.getpid).values()))
         assert long_job(executor=client) == expected[1]
-        assert not timer.is_alive()
+        assert len(blocks) > 3
 
 
 class Remote:
