@@ -115,8 +115,8 @@ def trial(name, index):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--logs", type=int, default=200, help="per case")
-    parser.add_argument("--first", type=int, default=0, help="the number of the first log")
+    parser.add_argument("--logs", type=int, default=40, help="per case")
+    parser.add_argument("--first", type=int, default=1000, help="lower numbers were tuned on")
     options = parser.parse_args()
     use_fresh_kernel_cache()
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
