@@ -99,6 +99,15 @@ def test_friends_who_only_share_a_timing_give_no_findings():
     assert not [claim for claim in claims if claim in page]
 
 
+def test_covariates_are_shown_and_named_in_the_call_that_repeats_the_report():
+    net = gs.ring_network(200)
+    log = gs.simulate(net, gs.Adoption("spontaneous", background=0.1), until=5, rng=1).events
+    page = gs.report(net, log, covariates={"node": range(199), "age": range(199)}, rng=1)
+    assert page.tables["coefficients"]["term"].to_list() == ["age", "age=(missing)"]
+    assert "(missing)" not in page.html
+    assert "covariates=covariates, rng=1" in page.html
+
+
 def test_either_input_alone():
     assert set(gs.report(gs.ring_network(9), None).tables) == {"cores"}
     assert "adoption" in gs.report(None, events([("a", 1), ("b", 2)])).tables

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import polars as pl
+
+from groundswell.inference.covariates import MISSING
 from groundswell.inference.reproduction import Reproduction
 from groundswell.measure.exposure import ENOUGH_EXPOSED, exposure_curve
 from groundswell.reporting.sections import Figure, Section
@@ -43,7 +46,7 @@ def why(study: Study) -> Section:
         section.tables["layers"] = found.layers
     if found.coefficients.height:
         section.text.append(words.ratios(found.facts))
-        section.shown = found.coefficients
+        section.shown = found.coefficients.filter(~pl.col("term").str.ends_with(MISSING))
         section.tables["coefficients"] = found.coefficients
     return section
 
