@@ -71,6 +71,17 @@ def test_a_covariate_must_not_give_away_the_outcome(study):
         gs.explain(NET, log, covariates=years)
 
 
+def test_a_category_without_adopters_gets_a_sober_interval(study):
+    people, log = study
+    spared = people.join(log.frame, on="node", how="anti")["node"]
+    kinds = dict.fromkeys(spared[:500], "many") | {spared[500]: "one"}
+    column = [kinds.get(node, "usual") for node in range(N)]
+    why = gs.explain(NET, log, covariates={"node": range(N), "kind": column}, rng=1)
+    many, one = why.coefficients.rows(named=True)
+    assert many["high"] < 0.2
+    assert 0.001 < one["low"] < 1 < one["high"] < 100
+
+
 def test_a_far_outlier_does_not_pin_the_slope(study):
     people, log = study
     spared = people.join(log.frame, on="node", how="anti")["node"][0]

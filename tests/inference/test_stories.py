@@ -3,6 +3,7 @@ from collections import Counter
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -96,6 +97,15 @@ def test_shuffled_labels_rarely_differ():
         labels = np.random.default_rng(seed).permutation(np.repeat(list("abc"), [50, 28, 12]))
         claims += gs.compare_items(log, by=dict(enumerate(labels))).differences["clear"].any()
     assert claims <= 2
+
+
+def test_labels_from_pandas_may_have_gaps():
+    labels = pd.Series(["x", pd.NA, "y"], dtype="string")
+    assert gs.compare_items(grown(1, [3, 4, 5]), by=labels).frame["group"].to_list() == [
+        "x",
+        None,
+        "y",
+    ]
 
 
 def test_without_parents():

@@ -104,7 +104,6 @@ def test_covariates_are_shown_and_named_in_the_call_that_repeats_the_report():
     log = gs.simulate(net, gs.Adoption("spontaneous", background=0.1), until=5, rng=1).events
     page = gs.report(net, log, covariates={"node": range(199), "age": range(199)}, rng=1)
     assert page.tables["coefficients"]["term"].to_list() == ["age", "age=(missing)"]
-    assert "(missing)" not in page.html
     assert "covariates=covariates, rng=1" in page.html
 
 

@@ -21,7 +21,7 @@ from groundswell.tables.names import BLANKS, LESSER_NODE, NODE
 from groundswell.tables.roles.nodes import node_attributes
 
 _MOST_CATEGORIES = 100
-MISSING = "(missing)"
+_MISSING = "(missing)"
 
 
 class Term(NamedTuple):
@@ -99,7 +99,7 @@ def covariates_of(given: Frame | Sequence[str] | None, timeline: Timeline) -> Co
         found.terms.extend(terms)
     repeats = repeated_columns([term.column for term in found.terms])
     for term in [found.terms[index] for index in repeats]:
-        if not term.name.endswith(MISSING):
+        if not term.name.endswith(_MISSING):
             raise InputError(
                 f"The covariate {term.name!r} follows from those before it, so their ratios cannot "
                 "be told apart. Leave one out."
@@ -166,7 +166,7 @@ def _numeric_terms(name: str, values: pl.Series) -> list[Term]:
         terms.append(Term(name, numeric_factor(f"slope of {name}", numbers)))
     if values.null_count():
         levels = values.is_null().to_numpy().astype(np.int32)
-        terms.append(Term(f"{name}={MISSING}", Factor(f"gap in {name}", levels, Prior.WEAK), 1))
+        terms.append(Term(f"{name}={_MISSING}", Factor(f"gap in {name}", levels, Prior.WEAK), 1))
     return terms
 
 
@@ -179,7 +179,7 @@ def _categorical_terms(name: str, values: pl.Series) -> list[Term]:
             f"The covariate {name!r} has {len(ranked):,} categories, such as {listing(ranked, 3)}, "
             f"and the limit is {_MOST_CATEGORIES}. If they are communities, give them as groups=."
         )
-    values = values.fill_null(MISSING)
+    values = values.fill_null(_MISSING)
     categories = list(dict.fromkeys([ranked[0], *values.unique().sort()]))
     levels = values.cast(pl.Enum(categories)).to_physical().to_numpy().astype(np.int32)
     factor = Factor(f"category of {name}", levels, Prior.WEAK)

@@ -104,7 +104,7 @@ def _least_margins(likelihood: Likelihood, terms: list[Term]) -> Floats:
         return np.empty(0)
     adopters = likelihood.cohort.adopters
     design = np.column_stack([term.column for term in terms])
-    scales = design.std(axis=0)
+    scales = np.where([term.level is None for term in terms], design.std(axis=0), 1)
     own = design[adopters] / scales
     own -= own.sum(axis=0) / max(len(own), 1)
     information = own.T @ own + _LEAST_INFORMATION * np.eye(len(terms))

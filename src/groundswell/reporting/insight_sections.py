@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-import polars as pl
-
-from groundswell.inference.covariates import MISSING
 from groundswell.inference.reproduction import Reproduction
 from groundswell.measure.exposure import ENOUGH_EXPOSED, exposure_curve
 from groundswell.reporting.sections import Figure, Section
@@ -46,7 +43,7 @@ def why(study: Study) -> Section:
         section.tables["layers"] = found.layers
     if found.coefficients.height:
         section.text.append(words.ratios(found.facts))
-        section.shown = found.coefficients.filter(~pl.col("term").str.ends_with(MISSING))
+        section.shown = found.coefficients
         section.tables["coefficients"] = found.coefficients
     return section
 

@@ -1,7 +1,8 @@
 """The group that each item belongs to."""
 
+import math
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -20,7 +21,7 @@ def labels_of(timeline: Timeline, by: str | PerNode) -> pl.Series:
     if isinstance(by, str):
         labels = _from_column(timeline, by)
     else:
-        given = {str(item): label for item, label in _pairs(by) if label == label}  # NaN is not
+        given = {str(item): label for item, label in _pairs(by) if not _is_nan(label)}
         labels = pl.Series("group", [given.get(str(item)) for item in timeline.items], strict=False)
     if labels.dtype == pl.String:
         labels = labels.replace("", None)
@@ -33,9 +34,15 @@ def labels_of(timeline: Timeline, by: str | PerNode) -> pl.Series:
     return labels
 
 
+def _is_nan(label: object) -> bool:
+    return isinstance(label, float) and math.isnan(label)
+
+
 def _pairs(by: Any) -> Iterable[tuple[Any, Any]]:
-    if isinstance(by, Mapping) or is_pandas_series(by):
-        return list(by.items())
+    if is_pandas_series(by):
+        by = cast(Any, by).dropna().to_dict()
+    if isinstance(by, Mapping):
+        return by.items()
     frame = as_table(by, "by").frame if is_frame(by) else pl.DataFrame()
     if frame.width != 2 or "item" not in frame.columns:
         raise InputError(
