@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL_TESTS := $(addprefix tests/,data inference intervention measure runtime simulation structure superstar theory)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: demo test bounds lint wheel bench calibrate
 
@@ -21,6 +22,8 @@ lint: .venv/lint
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/djlint src --lint
+	$(BIOME) ci --error-on-warnings
 
 # Builds the wheel, and runs the demo from it in a clean environment outside this folder.
 wheel: .venv/core

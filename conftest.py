@@ -10,6 +10,8 @@ from benchmarks.kernel_cache import use_fresh_kernel_cache
 use_fresh_kernel_cache()
 os.environ["MPLBACKEND"] = "agg"
 
+pytest_plugins = ["tests.browser"]
+
 
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch, doctest_namespace):
