@@ -8,9 +8,10 @@ import sys
 from importlib import metadata
 
 from benchmarks.kernel_cache import use_fresh_kernel_cache
+from benchmarks.remote import CPU_TIME
 
 GROUPS = ["cascades", "epidemics", "seeding", "structure", "overheads", "scaling", "huge"]
-GROUPS += ["reading", "switching"]
+GROUPS += ["reading", "switching", "revision", "compiled"]
 PACKAGES = (
     "groundswell numba numpy polars cynetdiff pynetim EoN epiworldpy networkit rustworkx ndlib "
     "pandas scipy"
@@ -20,7 +21,11 @@ PACKAGES = (
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of: {', '.join(GROUPS)}")
-    groups = parser.parse_args().groups or GROUPS
+    parser.add_argument("--rows", default="", help="only rows whose name this pattern is found in")
+    parser.add_argument("--revision", help="to compare with; by default the last release")
+    parser.add_argument("--cpu", action="store_true", help="time by the processor, not the clock")
+    options = parser.parse_args()
+    groups = options.groups or GROUPS
     if unknown := set(groups) - set(GROUPS):
         parser.error(f"no such group: {', '.join(unknown)}")
     use_fresh_kernel_cache()
@@ -31,6 +36,12 @@ def main():
         "RAYON_NUM_THREADS",
     ):
         os.environ[variable] = "1"
+    if options.cpu:
+        os.environ[CPU_TIME] = "1"
+    from benchmarks.harness import OPTIONS  # only now, since libraries read those variables once
+
+    OPTIONS.rows = options.rows
+    OPTIONS.revision = options.revision or OPTIONS.revision
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES.split())
     print(f"Python {platform.python_version()}, {versions}.")
     agreed = [importlib.import_module(f"benchmarks.{group}").main() for group in groups]

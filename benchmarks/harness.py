@@ -1,22 +1,25 @@
 """Timing two ways to do one job, side by side, and printing the comparison."""
 
-import math
+import re
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 
 import groundswell as gs
+from benchmarks.remote import timed
 from groundswell.data.network import from_pairs
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
-_REPEATS, _PATIENCE_SECONDS = 5, 1.5
+OPTIONS = SimpleNamespace(rows="", revision="5b4fbf6")  # the command line may change them
+_MOST_TRIES = 5
+_PATIENCE_SECONDS = 1.5  # after so long on one row, no further turn begins
 
 
 @dataclass
@@ -32,38 +35,48 @@ class Race:
 
     def run(self):
         self.ours()  # compiles, and prepares the network as the peers' constructors have
-        sides = {"": self.ours, **self.peers}
-        best, spent, answers = dict.fromkeys(sides, math.inf), dict.fromkeys(sides, 0.0), {}
-        for _ in range(_REPEATS):
-            for name, side in sides.items():
-                if spent[name] < _PATIENCE_SECONDS:
-                    seconds, answers[name] = timed(side)
-                    spent[name] += seconds
-                    best[name] = min(best[name], seconds / self.units(answers[name]))
-        peer = min(self.peers, key=best.get)
-        ratio = best[peer] / best[""]
-        same = all(self.agree(answers[""], answers[name]) for name in self.peers)
-        target = (
-            ""
-            if self.target is None
-            else f"{self.target:g}×{'' if ratio >= self.target else ' (missed)'}"
-        )
+        ours, *others = best_of([self.ours, *self.peers.values()])
+        peers = dict(zip(self.peers, others, strict=True))
+
+        def per_unit(side):
+            return side.seconds / self.units(side.answer)
+
+        fastest = min(peers, key=lambda name: per_unit(peers[name]))
+        ratio = per_unit(peers[fastest]) / per_unit(ours)
+        same = all(self.agree(ours.answer, side.answer) for side in others)
         row(
             self.name,
-            span(best[""]),
-            peer,
-            span(best[peer]),
-            f"{ratio:.3g}×" if ratio < 1000 else f"{ratio:,.0f}×",
-            target,
+            span(per_unit(ours)),
+            fastest,
+            span(per_unit(peers[fastest])),
+            ratio_text(ratio),
+            target_text(ratio, self.target),
             "yes" if same else "NO",
         )
         return ratio, same
 
 
-def timed(function):
-    began = time.perf_counter()
-    answer = function()
-    return time.perf_counter() - began, answer
+def best_of(sides):
+    """Each side's quickest try. They take turns, and all get the same number of tries."""
+    tries = [[] for _ in sides]
+    spent = 0.0
+    while len(tries[0]) < _MOST_TRIES and spent < _PATIENCE_SECONDS:
+        for side, own in zip(sides, tries, strict=True):
+            own.append(timed(side))
+            spent += own[-1].seconds
+    return [min(own, key=lambda one: one.seconds) for own in tries]
+
+
+def is_wanted(name):
+    return re.search(OPTIONS.rows, name) is not None
+
+
+def ratio_text(ratio):
+    return f"{ratio:.3g}×" if ratio < 1000 else f"{ratio:,.0f}×"
+
+
+def target_text(ratio, target):
+    return "" if target is None else f"{target:g}×" + " (missed)" * bool(ratio < target)
 
 
 def span(seconds):
@@ -101,7 +114,7 @@ def run_races(title, races):
     heading(
         title, "Job", "Groundswell", "Fastest peer", "Its time", "Ratio", "Target", "Same answer"
     )
-    results = [race.run() for race in races]
+    results = [race.run() for race in races if is_wanted(race.name)]
     return [ratio for ratio, _ in results], all(same for _, same in results)
 
 
@@ -109,6 +122,11 @@ def shuffled(net, rng=0):
     """The same network on the nodes 0 to n - 1, in an order that says nothing about it."""
     order = np.random.default_rng(rng).permutation(net.n_nodes)
     return from_pairs(net.n_nodes, order[net.arcs.tails()], order[net.arcs.heads])
+
+
+def _nethept():
+    ends = np.loadtxt(DATA / "graphs" / "NetHEPT.txt", int, skiprows=1, usecols=(0, 1))
+    return gs.Network.from_edges(*ends.T, direction="influences")
 
 
 def graphs(n=100_000):
@@ -121,7 +139,19 @@ def graphs(n=100_000):
     for path in (DATA / "graphs" / "facebook_combined.txt", DATA / "graphs" / "CA-GrQc.txt"):
         if path.exists():
             made[path.stem] = lambda path=path: gs.read_network(path, direction="undirected")
+    if (DATA / "graphs" / "NetHEPT.txt").exists():
+        made["NetHEPT"] = _nethept
     return {name: lambda make=make: shuffled(make()) for name, make in made.items()}
+
+
+def save_network(net, path):
+    """For another interpreter. The nodes are 0 to n - 1."""
+    ends = np.stack([net.arcs.tails(), net.arcs.heads])
+    is_symmetric = np.array_equal(net.arcs.keys(), net.arcs_in.keys())
+    if is_symmetric:
+        ends = ends[:, ends[0] < ends[1]]
+    direction = "undirected" if is_symmetric else "influences"
+    np.savez(path, n=net.n_nodes, ends=ends, direction=direction)
 
 
 def top_seeds(net, k=20):
@@ -147,3 +177,12 @@ def made_up_study(n):
         time=pl.col("time") + (10 - pl.col("time")) * random.random(again.height)
     )
     return net, gs.EventLog.from_frame(pl.concat([first, again]))
+
+
+def save_study(n, folder):
+    """Write `made_up_study` to net{n}.csv and log{n}.csv, and give it."""
+    net, log = made_up_study(n)
+    edges = net.edges().select(follower="target", followee="source")
+    edges.write_csv(Path(folder, f"net{n}.csv"))
+    log.frame.with_columns(pl.col("time").round(7)).write_csv(Path(folder, f"log{n}.csv"))
+    return net, log
