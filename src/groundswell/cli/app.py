@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 import warnings
 from typing import Any
 
@@ -9,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from groundswell import __version__
 from groundswell.errors import GroundswellError
+from groundswell.runtime.progress import terminal
 from groundswell.tables.guard import guarding_inputs
 
 _COMMANDS = {
@@ -55,6 +57,7 @@ def _show_warning(message: Any, *_: Any, **__: Any) -> None:
 def main() -> None:
     """Bad input exits with 2 and a message, and Ctrl-C with 130."""
     os.environ["MPLBACKEND"] = "agg"  # figures go to files, never to a window
+    terminal.command_began = time.monotonic()  # many short calls make one long wait
     try:
         with warnings.catch_warnings(), guarding_inputs():
             warnings.showwarning = _show_warning

@@ -15,6 +15,7 @@ from groundswell.errors import DataWarning, InputError, listing
 from groundswell.hints import Column, FilePath, Frame, Id, Moment
 from groundswell.results.audits import LogAudit
 from groundswell.results.words.numbers import counted
+from groundswell.runtime.watching import watching_methods
 from groundswell.tables.clock import Clock
 from groundswell.tables.frames import as_table
 from groundswell.tables.handles import rewritten
@@ -38,6 +39,7 @@ class Simulated(Protocol):
     def until(self, time: float) -> Simulated | None: ...
 
 
+@watching_methods
 class EventLog:
     """Who did it when.
 

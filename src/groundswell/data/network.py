@@ -30,6 +30,7 @@ from groundswell.hints import Column, FilePath, Frame, Id, Nodes
 from groundswell.results.audits import NetworkAudit
 from groundswell.results.words.numbers import counted
 from groundswell.runtime.arrays import Flags, Ints, flags_at
+from groundswell.runtime.watching import watching_methods
 from groundswell.tables import graphs, saved
 from groundswell.tables.frames import as_list, as_table
 from groundswell.tables.graphml import save_graphml
@@ -45,6 +46,7 @@ T = TypeVar("T")
 _MOST_PREPARED = 12  # enough for one report; each may be as large as the network
 
 
+@watching_methods
 class Network:
     """Who can pass things to whom. A network never changes; its methods return new ones.
 

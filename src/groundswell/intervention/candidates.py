@@ -72,7 +72,7 @@ def worth_of(net: Network, values: PerNode | None) -> Floats | None:
         text = (
             f"{len(strangers):,} of the ids in values are not in the network: {listing(strangers)}."
         )
-        warnings.warn(text, DataWarning, stacklevel=3)
+        warnings.warn(text, DataWarning, stacklevel=4)
     return worth
 
 

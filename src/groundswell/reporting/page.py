@@ -27,6 +27,7 @@ from groundswell.results.words.numbers import figure
 from groundswell.runtime.progress import progress
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
+from groundswell.runtime.watching import watching_methods
 from groundswell.tables.guard import refuse_inputs
 from groundswell.tables.writing import make_folder, suffix_of, write_table, write_text
 
@@ -130,6 +131,7 @@ def _sections(study: Study) -> dict[str, Section]:
     return sections
 
 
+@watching_methods
 class Report:
     """The result of `report`. It shows itself in a notebook.
 

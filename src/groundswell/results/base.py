@@ -13,12 +13,14 @@ from groundswell.hints import FilePath
 from groundswell.results.figures.saving import FIGURE_SUFFIXES, new_axes, save_figure
 from groundswell.results.provenance import Provenance
 from groundswell.results.serialising import to_json
+from groundswell.runtime.watching import watching_methods
 from groundswell.tables.writing import TABLE_SUFFIXES, suffix_of, write_table, write_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@watching_methods
 class Result(ABC):
     """A table, a figure and some sentences. Every result pickles, and outlives its workers.
 
@@ -45,6 +47,10 @@ class Result(ABC):
 
         @cached_property
         def frame(self) -> pl.DataFrame: ...
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        watching_methods(cls)
 
     @abstractmethod
     def summary(self) -> str:

@@ -1,6 +1,7 @@
 """The decorators that compile hot loops. Numba's options are set here and nowhere else."""
 
 import contextlib
+import gc
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -31,21 +32,29 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(function, **options))
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the pause, once."""
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Explains the pause, once, and shortens it: collecting garbage would take an eighth of it."""
 
-    said = False
+    has_said = False
+    paused_for: Any = None  # the outermost kernel, since one compilation leads to others
 
     def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__
-        if not self.said and str(module).startswith("groundswell."):
-            self.said = True
+        compiled = compilation.data["dispatcher"]
+        if not str(compiled.py_func.__module__).startswith("groundswell."):
+            return
+        if not self.has_said:
+            self.has_said = True
             logging.getLogger("groundswell").warning(
                 "Groundswell is compiling for this machine. Later runs skip this step."
             )
+        if gc.isenabled():
+            self.paused_for = compiled
+            gc.disable()
 
     def on_end(self, compilation: Any) -> None:
-        pass
+        if compilation.data["dispatcher"] is self.paused_for:
+            self.paused_for = None
+            gc.enable()
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _Compiling())
