@@ -9,14 +9,18 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.timeline import Timeline
+from groundswell.hints import Id
 from groundswell.measure.delays import Linker, Window
 from groundswell.measure.forests import grow_forest
+from groundswell.measure.scenes import player_of_log
 from groundswell.measure.starters import core_difference, large_from, shuffled_core_difference
 from groundswell.results.base import Result
 from groundswell.results.estimates import Estimate, Standing, standing_of
 from groundswell.results.figures import cascades as figures
+from groundswell.results.player import Player
 from groundswell.results.provenance import Provenance
 from groundswell.results.words import cascades as words
+from groundswell.results.words.player import Links
 from groundswell.runtime.arrays import Ints, sums_from_the_end
 from groundswell.structure.cores import cores_of
 
@@ -216,6 +220,22 @@ class Cascades(Result):
         matplotlib.axes.Axes
         """
         return figures.starters_by_core(ax, cores_of(self._timeline.net), self.starters)
+
+    def player(self, *, item: Id | None = None) -> Player:
+        """Make an animation of who passed it to whom.
+
+        Parameters
+        ----------
+        item : str or int, optional
+            The only item to show. A small network is drawn whole, by default with its largest.
+
+        Returns
+        -------
+        Player
+            It shows itself in a notebook, and can be saved as a page.
+        """
+        links: Links = "named" if self.linker is None else "inferred"
+        return player_of_log(self._timeline, self._forest, item, links)
 
 
 def _distribution(sizes: Ints) -> pl.DataFrame:

@@ -1,22 +1,16 @@
 """The sections on how it spread."""
 
 from dataclasses import replace
-from functools import partial
 
 import polars as pl
 
-from groundswell.data.timeline import timeline_of
-from groundswell.measure.scenes import scene_of_log
 from groundswell.measure.volume import AdoptionCurve
 from groundswell.reporting.sections import Figure, Section
 from groundswell.reporting.study import Study
-from groundswell.results.figures import style
-from groundswell.results.player import player
 from groundswell.results.words import cascades as words
 from groundswell.results.words.numbers import counted, people
 from groundswell.results.words.times import duration, moment
 from groundswell.structure.cores import core_numbers
-from groundswell.structure.scenes import is_small
 
 
 def what_was_read(study: Study) -> Section:
@@ -54,16 +48,7 @@ def adoption(study: Study) -> Section:
 
 
 def watch(study: Study) -> Section:
-    timeline = study.timeline
-    linker = None if is_small(timeline.net) else study.cascades.linker
-    item = timeline.largest_item() if is_small(timeline.net) else None
-    which = ""
-    if item is not None:
-        timeline = timeline_of(study.net, timeline.log.select(item=item))
-        which = f" Only item {item} is shown."
-    colours = {"Not yet": style.MUTED, "Joined": style.ORANGE}
-    shown = player(scene_of_log(timeline, linker), colours, partial(moment, timeline.clock))
-    return Section(text=[f"{shown.caption}{which} Press play, or drag the slider."], player=shown)
+    return Section(player=study.cascades.player())
 
 
 def cascade_sizes(study: Study) -> Section:

@@ -63,5 +63,5 @@ def render(package: str, template: str, **values: Any) -> str:
 
 def framed(page: str, title: str) -> str:
     """A whole page inside a notebook's own."""
-    style = "width: 100%; height: 46rem; border: 0"
+    style = "width: 100%; height: 62rem; border: 0"
     return f'<iframe title="{escape(title)}" style="{style}" srcdoc="{escape(page)}"></iframe>'

@@ -16,12 +16,13 @@ from groundswell.hints import Duration, FilePath, Nodes, Rng
 from groundswell.models.base import Model
 from groundswell.results.base import Result
 from groundswell.results.figures import runs as figures
-from groundswell.results.player import Player, player
+from groundswell.results.player import Player
 from groundswell.results.provenance import Provenance, provenance, snapshot
 from groundswell.results.words import runs as words
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.streams import settle_rng
 from groundswell.simulation import views
+from groundswell.simulation.scenes import player_of_run
 from groundswell.simulation.starts import Initial, for_provenance, set_up
 from groundswell.simulation.state import State, key_from
 from groundswell.simulation.trajectory import Trajectory, advance
@@ -195,8 +196,7 @@ class Run(Result):
         Player
             It shows itself in a notebook, and can be saved as a page.
         """
-        states = views.legend_of(self._setup.model)
-        return player(views.scene_of_run(self.trajectory), states.colours, states.moment)
+        return player_of_run(self.trajectory, self.provenance, self.summary())
 
     def save(self, path: FilePath) -> None:
         """Write the final states, the figure, JSON or the player.

@@ -8,11 +8,10 @@ from groundswell.errors import InputError
 from groundswell.models.base import Model
 from groundswell.results.figures.layout import MOST_IN_NETWORK
 from groundswell.results.figures.runs import Drawing, States
-from groundswell.results.player import Changes, Scene
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.trajectory import Trajectory
-from groundswell.structure.scenes import drawing_of, is_small, scene_of
+from groundswell.structure.scenes import drawing_of, is_small
 
 
 def legend_of(model: Model) -> States:
@@ -62,24 +61,3 @@ def along(net: Network) -> Ints:
         if len(order) == net.n_nodes:
             return order
     return np.arange(net.n_nodes)
-
-
-def scene_of_run(run: Trajectory) -> Scene:
-    """A node joins the picture when it first leaves the first state."""
-    net = run.setup.net
-    trace = run.trace
-    starters = run.setup.starters
-    began = run.setup.start.time
-    earliest_last = np.flatnonzero(trace.before == 0)[::-1]
-    times = np.full(net.n_nodes, np.inf)
-    times[trace.node[earliest_last]] = began + trace.time[earliest_last]
-    times[starters.node] = began
-    links = np.full(net.n_nodes, -1)
-    links[trace.node[earliest_last]] = trace.parent[earliest_last]
-    links[starters.node] = -1
-    changes = Changes(
-        dot=np.append(starters.node, trace.node),
-        time=began + np.append(np.zeros(len(starters.node)), trace.time),
-        state=np.append(starters.state, trace.after),
-    )
-    return scene_of(net, np.arange(net.n_nodes), times, links, changes)

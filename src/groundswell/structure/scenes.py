@@ -1,7 +1,5 @@
 """What the figures and the player need to know about a network."""
 
-from functools import partial
-
 import numpy as np
 import polars as pl
 
@@ -9,8 +7,7 @@ from groundswell.data.columns import rows_at
 from groundswell.data.network import Network, prepared
 from groundswell.results.figures import layout
 from groundswell.results.figures.runs import Drawing
-from groundswell.results.player import Changes, Scene
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Floats, Ints, group_of_each, offsets_of
 
 
 def is_small(net: Network) -> bool:
@@ -19,33 +16,44 @@ def is_small(net: Network) -> bool:
 
 def drawing_of(net: Network) -> Drawing:
     def lay_out() -> Drawing:
-        tails = net.contacts.tails()
-        heads = net.contacts.heads
-        edges = np.column_stack([tails, heads])[tails < heads]
-        return Drawing(_shown_as(net), layout.network_layout(net.n_nodes, edges), edges)
+        edges = pairs_of(net)
+        return Drawing(shown_as(net), layout.network_layout(net.n_nodes, edges), edges)
 
     return prepared(net, "drawing", lay_out)
 
 
-def scene_of(net: Network, nodes: Ints, times: Floats, links: Ints, changes: Changes) -> Scene:
-    """`nodes` holds the node of each dot, or -1. On a small network the dots must be its nodes."""
-    drawing = drawing_of(net) if is_small(net) else None
-    return Scene(times, links, changes, drawing, partial(_details, net, nodes, times))
+def pairs_of(net: Network) -> Ints:
+    """Each pair of neighbours once, whichever way its edges run."""
+    tails = net.contacts.tails()
+    heads = net.contacts.heads
+    pairs: Ints = np.column_stack([tails, heads])[tails < heads]
+    return pairs
 
 
-def _shown_as(net: Network) -> pl.Series:
+def shown_as(net: Network) -> pl.Series:
     """Each node's name, or else its id."""
     return net.nodes if net.names is None else net.names.fill_null(net.nodes.cast(pl.String))
 
 
-def _details(net: Network, nodes: Ints, times: Floats, shown: Ints) -> pl.DataFrame:
-    is_event = np.isfinite(times)
-    joined = np.full(net.n_nodes, np.inf)
-    np.minimum.at(joined, nodes[is_event], times[is_event])
-    arcs = net.arcs_in
-    counts = []
-    for node, time in zip(nodes[shown], times[shown], strict=True):
-        neighbours = arcs.heads[arcs.offsets[node] : arcs.offsets[node + 1]]
-        counts.append((len(neighbours), np.count_nonzero(joined[neighbours] < time)))
-    people = rows_at(_shown_as(net).to_frame("node"), nodes[shown])
-    return people.hstack(pl.DataFrame(counts, ["neighbours", "before"], orient="row"))
+def details_of(net: Network, dots: pl.DataFrame, shown: Ints) -> pl.DataFrame:
+    """A scene's details. `dots` has each one's `node`, `time`, and the number of its `item`."""
+    own = dots[shown]
+    nodes = own["node"].to_numpy()
+    names = pl.lit(None, pl.String) if net.names is None else net.names
+    people = rows_at(net.nodes.to_frame("node").with_columns(name=names), nodes)
+    degrees = np.where(nodes >= 0, net.in_degrees[nodes], 0)
+    offsets = offsets_of(degrees)
+    hearer = group_of_each(offsets)
+    arcs = net.arcs_in.offsets[nodes[hearer]] + np.arange(len(hearer)) - offsets[hearer]
+    heard = own[hearer].with_columns(node=net.arcs_in.heads[arcs].astype(nodes.dtype))
+    is_earlier = _first_times(dots, heard) < heard["time"].to_numpy()
+    before = np.bincount(hearer[is_earlier], minlength=len(shown))
+    return people.with_columns(item=None, neighbours=degrees, before=before)
+
+
+def _first_times(dots: pl.DataFrame, wanted: pl.DataFrame) -> Floats:
+    """When each `node` joined on its `item`. A time that is unknown exposes nobody."""
+    keys = ["item", "node"]
+    firsts = dots.filter(pl.col("time").is_finite()).group_by(keys).agg(pl.col("time").min())
+    found = wanted.select(keys).join(firsts, on=keys, how="left", maintain_order="left")
+    return found["time"].fill_null(np.inf).to_numpy()

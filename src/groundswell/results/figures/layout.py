@@ -1,6 +1,5 @@
 """Where to draw the nodes. Positions lie in the unit square."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from groundswell.runtime.arrays import Floats, Ints
 MOST_IN_NETWORK = 400  # nodes; a larger network is a hairball, and slow to lay out
 MOST_EDGES = 6000
 MOST_IN_TREES = 1500  # dots that one picture can keep apart
-_MOST_TREES = 12
 _CROWDED_FROM = 40  # members of a tree, from which its leaves no longer fit on one ring
 _GOLDEN_RATIO = 0.618034  # its multiples spread most evenly over a range
 _GOLDEN_ANGLE = 2.39996
@@ -56,30 +54,6 @@ def _classical_scaling(distances: Any) -> Floats:
     values, vectors = np.linalg.eigh(-centred / 2)
     largest_two = [-1, -2]
     return np.asarray(vectors[:, largest_two] * np.sqrt(values[largest_two].clip(0)))
-
-
-def largest_trees(links: Ints, times: Floats) -> Ints:
-    """The earliest members of the largest trees, in order of time: as many as a picture holds."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    linked = np.flatnonzero(links >= 0)
-    graph = coo_array((np.ones(len(linked), bool), (linked, links[linked])), (len(links),) * 2)
-    _, tree = connected_components(graph, directed=False)
-    sizes = np.bincount(tree, times < np.inf)
-    chosen = np.argsort(-sizes, kind="stable")[:_MOST_TREES]
-    smallest_shown = 2 if sizes.max() >= 2 else 1
-    chosen = chosen[sizes[chosen] >= smallest_shown]
-    share = min(1, MOST_IN_TREES / max(sizes[chosen].sum(), 1))
-    earliest = [np.empty(0, np.int64)]
-    for index in chosen:
-        members = _by_time(np.flatnonzero(tree == index), times)
-        earliest.append(members[: math.ceil(share * len(members))])
-    return _by_time(np.concatenate(earliest), times)
-
-
-def _by_time(members: Ints, times: Floats) -> Ints:
-    return members[np.argsort(times[members], kind="stable")]
 
 
 def forest_layout(links: Ints) -> Floats:
