@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ LINE = [MARKUP, SCRIPT, "cy", "di", "ed"]
 
 def line_run():
     """It passes down the line, a person a round. Nobody reaches y and z."""
-    net = network([*zip(LINE, LINE[1:], strict=False), ("y", "z")])
+    net = network([*pairwise(LINE), ("y", "z")])
     return gs.simulate(net, gs.IndependentCascade(1), seeds=[MARKUP], rng=1)
 
 
@@ -44,7 +45,7 @@ def pieces(page, selector):
 def place_of(page, node):
     return page.evaluate(
         """node => {
-            const scene = JSON.parse(document.querySelector('[type="application/json"]').textContent);
+            const scene = JSON.parse(document.querySelector("script").textContent);
             const point = new DOMPoint(...scene.points[scene.people.node.indexOf(node)]);
             const at = point.matrixTransform(document.querySelector(".gs-picture").getScreenCTM());
             return [at.x, at.y];

@@ -40,12 +40,14 @@ def test_a_run_ends_in_its_true_state_and_names_its_true_parents(n):
     if n > 60:
         assert f"{run.size - drawn:,} members outside the sample" in player.caption
         assert f"{n - run.size:,} people who never joined" in player.caption
-        middle = np.median(scene["people"]["stop"][:drawn])
-        assert scene["counts"][int(middle)][0] < 0.8 * n  # the sample is not just the beginning
+        late = np.quantile(scene["people"]["stop"][:drawn], 0.9)
+        assert scene["counts"][int(late)][0] < n / 2  # the sample is not just the beginning
 
 
 def test_a_long_run_with_reinfection_keeps_its_last_state():
-    run = gs.simulate(gs.erdos_renyi(900, mean_degree=6, rng=1), gs.SIS(2, 2), seeds=[0, 1, 2], until=60, rng=1)
+    run = gs.simulate(
+        gs.erdos_renyi(900, mean_degree=6, rng=1), gs.SIS(2, 2), seeds=[0, 1, 2], until=60, rng=1
+    )
     player = run.player()
     final = {str(node): state for node, state in run.frame.rows()}
     assert run.changes.height > 100_000

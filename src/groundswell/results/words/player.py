@@ -44,9 +44,7 @@ def trees(coverage: Coverage, never: int) -> str:
     if left_out:
         sentences.append(f"Not drawn: {'; '.join(left_out)}. The counts and the curve cover all.")
     if coverage.has_doubles:
-        sentences.append(
-            "Someone in several cascades is a member of each, but one person."
-        )
+        sentences.append("Someone in several cascades is a member of each, but one person.")
     if coverage.listed < coverage.members:
         sentences.append(
             f"A search finds {coverage.listed:,} of the {coverage.members:,} members: those drawn, "
