@@ -1,5 +1,6 @@
 from . import superstar as superstar
 from . import theory as theory
+from .data.annotating import with_results as with_results
 from .data.events import EventLog as EventLog
 from .data.network import Network as Network
 from .errors import DataWarning as DataWarning

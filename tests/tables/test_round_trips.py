@@ -115,7 +115,7 @@ def some_network(random):
     )
 
 
-@pytest.mark.parametrize("suffix", [*TABLES, ".graphml"])
+@pytest.mark.parametrize("suffix", [*TABLES, ".graphml", ".gexf"])
 @pytest.mark.parametrize("seed", range(2))
 def test_networks(seed, suffix):
     random = np.random.default_rng([seed, len(suffix), ord(suffix[1])])
@@ -189,7 +189,7 @@ def test_others_read_our_graphml():
     ]
 
 
-@pytest.mark.parametrize("suffix", [*TABLES, ".graphml"])
+@pytest.mark.parametrize("suffix", [*TABLES, ".graphml", ".gexf"])
 def test_many_columns_keep_their_order(suffix):
     kept = {f"c{at}": [at] for at in range(70, 0, -1)}
     edges = {"source": ["a"], "target": ["b"]} | kept

@@ -155,7 +155,7 @@ def superstar(
         files: One file for each event.
         name: The superstar's id. By default it is the node of highest degree.
         graph: For one event, draw the graph with its superstar marked.
-        errors: For one event, draw the relative errors of both laws.
+        errors: Draw the relative errors of both laws, for each event.
     """
     output.check()
     check_pictures(graph, errors)
@@ -174,13 +174,13 @@ def superstar(
         else:
             graphs[label] = replace(network.ignoring_direction(), network=path).read(layout)
             tell([graphs[label].audit])
-    if len(graphs) > 1 and (graph or errors):
-        raise InputError("--graph and --errors draw one event. Give one file.")
+    if len(graphs) > 1 and graph:
+        raise InputError("--graph draws one event. Give one file.")
     with compute.options() as options:
         result = gs.compare_superstars(graphs, superstar=name, **options)
     first = next(iter(result.fits.values()))
     draw(first.plot_graph, graph)
-    draw(first.plot_errors, errors)
+    draw(result.plot_errors if len(graphs) > 1 else first.plot_errors, errors)
     shown = result.frame.select("event", "n", "degree", "runner_up", "p", "closer", "p_value")
     output.give(result, table=shown)
 

@@ -16,6 +16,11 @@ from groundswell.tables.guard import guarding_inputs
 _COMMANDS = {
     "demo": ("analysis", "Simulate a protest, and report on it."),
     "report": ("analysis", "Write an HTML report from a network, a log, or both."),
+    "adoption": ("measures", "Count events and first adoptions over time."),
+    "cascades": ("measures", "Link events into trees, and find who started them."),
+    "thresholds": ("measures", "Find the share of each adopter's neighbours who came earlier."),
+    "exposure": ("measures", "Find the share who adopted, by their number of active neighbours."),
+    "reproduction": ("measures", "Estimate how many others each adopter brings in."),
     "explain": ("inference", "Tell whether peers matter, and in which way."),
     "forecast": ("forecasting", "Continue a log, with an interval."),
     "fit": ("curves", "Fit epidemic curves to counts or to a log."),
@@ -29,8 +34,12 @@ _COMMANDS = {
     "simulate": ("simulation", "Run a model on a network, once or many times."),
     "sweep": ("simulation", "Run a model over a range of its parameters."),
     "phase": ("simulation", "Draw the bilingual game's phase diagram."),
+    "outbreak": ("networks", "Give R₀, the chance of an outbreak and its size on a network."),
+    "tipping": ("networks", "Find the threshold below which a cascade reaches everyone."),
+    "communities": ("networks", "Divide a network into densely knit groups."),
     "cores": ("analysis", "Give each node's core number."),
     "superstar": ("analysis", "Fit the superstar model to retweet graphs."),
+    "export": ("networks", "Write a network with times and results, as for Gephi."),
 }
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 OUTPUT = Group("Output", sort_key=6)
+FileToWrite = Annotated[Path | None, Parameter(group=OUTPUT)]
 _MOST_ROWS = 20
 _PIPED_WIDTH = 200  # characters, so that no cell is folded
 
@@ -87,6 +88,20 @@ def check_pictures(*paths: Path | None) -> None:
         check_output(path, FIGURE_SUFFIXES)
 
 
+def check_table(path: Path | None) -> None:
+    from groundswell.tables.writing import TABLE_SUFFIXES
+
+    check_output(path, TABLE_SUFFIXES)
+
+
+def write(table: Callable[[], pl.DataFrame], path: Path | None) -> None:
+    from groundswell.tables.writing import write_table
+
+    if path is not None:
+        write_table(path, table())
+        tell([f"Wrote {path}"])
+
+
 def draw(plot: Callable[[], Axes], path: Path | None) -> None:
     if path is not None:
         gs.save_figure(plot(), path)
@@ -102,6 +117,13 @@ def tell(lines: Iterable[object]) -> None:
     """Remarks go to standard error, so that standard output holds the result alone."""
     for line in lines:
         print(printable(line), file=sys.stderr)
+
+
+def print_values(values: dict[str, object], as_json: bool) -> None:
+    from groundswell.results.serialising import to_json
+
+    lines = (f"{name}: {_cell(value)}" for name, value in values.items())
+    print(to_json(values) if as_json else "\n".join(lines))
 
 
 def print_table(frame: pl.DataFrame) -> None:

@@ -1,24 +1,20 @@
 """The commands on stories and people."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 import groundswell as gs
 from groundswell.cli.inputs import EventFile, Layout, NetworkFile
-from groundswell.cli.outputs import OUTPUT, Output, check_output, print_table, tell
+from groundswell.cli.outputs import (
+    FileToWrite,
+    Output,
+    check_output,
+    check_table,
+    print_table,
+    tell,
+    write,
+)
 from groundswell.cli.typed import ids
 from groundswell.errors import InputError
-
-FileToWrite = Annotated[Path | None, Parameter(group=OUTPUT)]
-
-
-def _check_table(path: Path | None) -> None:
-    from groundswell.tables.writing import TABLE_SUFFIXES
-
-    check_output(path, TABLE_SUFFIXES)
 
 
 def compare(
@@ -38,10 +34,8 @@ def compare(
         window: Without parents: how soon an event must follow a neighbour's to be linked to it.
         differences: A file for the table of differences between the groups.
     """
-    from groundswell.tables.writing import write_table
-
     output.check()
-    _check_table(differences)
+    check_table(differences)
     if differences is not None and by is None:
         raise InputError("--differences needs groups. Name their column with --by.")
     net = network.read_if_given(layout)
@@ -53,9 +47,7 @@ def compare(
     output.give(result, net, log, table=shown.drop("time_to_10", "time_to_1000", "start"))
     if by is not None and not output.json and result.differences["clear"].any():
         print_table(result.differences.filter("clear").drop("clear"))
-    if differences is not None:
-        write_table(differences, result.differences)
-        tell([f"Wrote {differences}"])
+    write(lambda: result.differences, differences)
 
 
 def influence(
@@ -75,8 +67,10 @@ def influence(
         rng: The same number gives the same result.
         threads: By default, all cores.
     """
+    from groundswell.data.network import NETWORK_SUFFIXES
+
     output.check()
-    _check_table(save_network)
+    check_output(save_network, NETWORK_SUFFIXES)
     net = network.read_if_given(layout)
     log = events.read(layout)
     result = gs.influence(net, log, rng=rng, threads=threads)
@@ -130,13 +124,9 @@ def lockstep(
         occasions: A file for the evidence: each item that a pair shared together, and when.
         threads: By default, all cores.
     """
-    from groundswell.tables.writing import write_table
-
     output.check()
-    _check_table(occasions)
+    check_table(occasions)
     log = events.read(layout)
     result = gs.lockstep(log, window=window, threads=threads)
     output.give(result, log)
-    if occasions is not None:
-        write_table(occasions, result.occasions)
-        tell([f"Wrote {occasions}"])
+    write(lambda: result.occasions, occasions)

@@ -33,6 +33,7 @@ from groundswell.runtime.arrays import Flags, Ints, flags_at
 from groundswell.runtime.watching import watching_methods
 from groundswell.tables import graphs, saved
 from groundswell.tables.frames import as_list, as_table
+from groundswell.tables.gexf import save_gexf
 from groundswell.tables.graphml import save_graphml
 from groundswell.tables.roles.edges import Asked, edge_columns
 from groundswell.tables.table import Direction, Shape, Table, always
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array, sparray, spmatrix
 
 T = TypeVar("T")
+NETWORK_SUFFIXES = (*TABLE_SUFFIXES, ".graphml", ".gexf")
 _MOST_PREPARED = 12  # enough for one report; each may be as large as the network
 
 
@@ -443,9 +445,14 @@ class Network:
         Parameters
         ----------
         path : str or path
-            A file that ends in `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.jsonl` or `.graphml`.
+            A file that ends in `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.jsonl` or `.graphml`, or
+            in `.gexf` for Gephi.
         """
-        if suffix_of(path, (*TABLE_SUFFIXES, ".graphml")) == ".graphml":
+        suffix = suffix_of(path, NETWORK_SUFFIXES)
+        if suffix == ".gexf":
+            save_gexf(path, self._listed(self._each_edge_once), self.attributes, self.directed)
+            return
+        if suffix == ".graphml":
             once = self._listed(self._each_edge_once)
             save_graphml(path, once, self.attributes, self.directed)
             return

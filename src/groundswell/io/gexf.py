@@ -4,6 +4,7 @@ import re
 from xml.etree.ElementTree import Element
 
 from groundswell.io.file import File, Format
+from groundswell.io.gexf_saved import is_saved, read_saved
 from groundswell.io.graph_files import (
     Attributes,
     Edge,
@@ -25,7 +26,10 @@ def _recognises(file: File) -> bool:
 
 def _read(file: File) -> Table:
     with parsing(file, "GEXF"):
-        (graph,) = xml_of(file).findall("graph")
+        root = xml_of(file)
+        if is_saved(root):
+            return read_saved(file, root)
+        (graph,) = root.findall("graph")
         parts = (part for edge in graph.iter("edge") for part in edge.iter())
         if any(_OF_TIME & part.attrib.keys() for part in parts):
             refuse_dates(file.name, file.shape)

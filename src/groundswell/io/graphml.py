@@ -1,28 +1,17 @@
 """GraphML. It is read here, because NetworkX refuses mixed graphs and skips most nested ones."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
-
-import polars as pl
 
 from groundswell.errors import InputError
 from groundswell.io.file import File, Format
 from groundswell.io.graph_files import Attributes, Edge, Graph, table_of
 from groundswell.io.parsers import parsing, xml_of
-from groundswell.tables import marks
+from groundswell.io.saved_graphs import READERS, as_saved
 from groundswell.tables.graphml import DIRECTION_ATTRIBUTE, IDS_ATTRIBUTE
 from groundswell.tables.table import Table
-
-_READERS: dict[str, Callable[[str], Any]] = {
-    "int": int,
-    "long": int,
-    "float": float,
-    "double": float,
-    "boolean": lambda text: text.strip().lower() in ("true", "1"),
-}
 
 
 class _Key(NamedTuple):
@@ -48,7 +37,8 @@ def _read(file: File) -> Table:
         graph = Graph(nodes, edges, tops[0].get("edgedefault") == "directed")
         own = _attributes(tops[0], keys)
         if DIRECTION_ATTRIBUTE in own:
-            return _as_saved(file, graph, own, list(keys.values()))
+            ids_type = own.get(IDS_ATTRIBUTE)
+            return as_saved(file, graph, ids_type, _types(keys, "node"), _types(keys, "edge"))
     return table_of(file, graph)
 
 
@@ -81,51 +71,15 @@ def _attributes(element: Element, keys: dict[str, _Key]) -> Attributes:
         elif label := data.findtext(".//NodeLabel"):  # as yEd writes it
             attributes["label"] = label
     for key, text in texts.items():
-        if key.kind not in _READERS:
+        if key.kind not in READERS:
             attributes[key.name] = text
         elif text.strip():
-            attributes[key.name] = _READERS[key.kind](text)
+            attributes[key.name] = READERS[key.kind](text)
     return attributes
 
 
-def _as_saved(file: File, graph: Graph, own: Attributes, keys: list[_Key]) -> Table:
-    """In a file that Groundswell wrote, the ids are the nodes' own and every attribute is kept."""
-    bare = Graph(
-        {node: {} for node in graph.nodes},
-        [edge._replace(attributes={}) for edge in graph.edges],
-        graph.is_directed,
-    )
-    ids = pl.Series(list(graph.nodes)) if own.get(IDS_ATTRIBUTE) == "string" else None
-    table = table_of(replace(file, asked=()), bare, ids)
-    assert table.stated.nodes is not None
-    of_nodes = _typed(
-        file, list(graph.nodes.values()), [key for key in keys if key.owner == "node"]
-    )
-    of_edges = _typed(
-        file,
-        [edge.attributes for edge in graph.edges],
-        [key for key in keys if key.owner == "edge"],
-    )
-    columns = [column.name for column in of_edges]
-    roles = {role: role if role in columns else None for role in ("weight", "layer")}
-    return (
-        table.with_columns(*of_edges)
-        .with_roles(**roles)
-        .stating(
-            direction=own[DIRECTION_ATTRIBUTE],
-            nodes=table.stated.nodes.with_columns(of_nodes),
-            kept=tuple(name for name in columns if name not in roles),
-            typed=frozenset(["source", "target", *columns]),
-        )
-    )
-
-
-def _typed(file: File, rows: list[Attributes], keys: list[_Key]) -> list[pl.Series]:
-    columns = [
-        pl.Series(key.name, [row.get(key.name) for row in rows], marks.TYPES[key.kind])
-        for key in keys
-    ]
-    return marks.unmarked(Table(pl.DataFrame(columns), file.name)).frame.get_columns()
+def _types(keys: dict[str, _Key], owner: str) -> dict[str, str]:
+    return {key.name: key.kind for key in keys.values() if key.owner == owner}
 
 
 FORMAT = Format("GraphML", _recognises, _read, ("encoding",), has_columns=False)

@@ -9,20 +9,25 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.timeline import Timeline
-from groundswell.hints import Id
+from groundswell.errors import InputError
+from groundswell.hints import FilePath, Id
 from groundswell.measure.delays import Linker, Window
 from groundswell.measure.forests import grow_forest
 from groundswell.measure.scenes import player_of_log
 from groundswell.measure.starters import core_difference, large_from, shuffled_core_difference
+from groundswell.measure.tree_graphs import save_trees
 from groundswell.results.base import Result
 from groundswell.results.estimates import Estimate, Standing, standing_of
 from groundswell.results.figures import cascades as figures
+from groundswell.results.figures.shells import shells
 from groundswell.results.player import Player
 from groundswell.results.provenance import Provenance
 from groundswell.results.words import cascades as words
 from groundswell.results.words.player import Links
 from groundswell.runtime.arrays import Ints, sums_from_the_end
 from groundswell.structure.cores import cores_of
+from groundswell.structure.scenes import shells_of
+from groundswell.tables.writing import suffix_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,6 +63,7 @@ class Cascades(Result):
         "core_standing",
         "match",
     )
+    suffixes = (*Result.suffixes, ".gexf", ".html")
 
     def __init__(
         self, timeline: Timeline, linker: Linker | None, delay: float | None, origin: Provenance
@@ -220,6 +226,43 @@ class Cascades(Result):
         matplotlib.axes.Axes
         """
         return figures.starters_by_core(ax, cores_of(self._timeline.net), self.starters)
+
+    def plot_shells(self, ax: Axes | None = None) -> Axes:
+        """Draw the network by its k-core shells, with the starters of large cascades on it.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        if self.match is None:
+            raise InputError("The shells are those of a network. Give one (--network).")
+        net = self._timeline.net
+        large = self.starters.filter("large")
+        sizes = np.zeros(net.n_nodes, np.int64)
+        sizes[net.labels.find(large["starter"])] = large["size"]
+        return shells(ax, shells_of(net, sizes))
+
+    def save(self, path: FilePath) -> None:
+        """Write the table, the figure, JSON, the trees or the player.
+
+        Parameters
+        ----------
+        path : str or path
+            As for any result; or a file that ends in `.gexf` for the trees, with their times and
+            measures, for Gephi; or in `.html` for the player.
+        """
+        suffix = suffix_of(path, self.suffixes)
+        if suffix == ".gexf":
+            save_trees(path, self._timeline, self._forest, self.frame)
+        elif suffix == ".html":
+            self.player().save(path)
+        else:
+            super().save(path)
 
     def player(self, *, item: Id | None = None) -> Player:
         """Make an animation of who passed it to whom.

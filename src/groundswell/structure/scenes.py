@@ -4,10 +4,15 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.columns import rows_at
-from groundswell.data.network import Network, prepared
+from groundswell.data.network import Network, prepared, subset
 from groundswell.results.figures import layout
 from groundswell.results.figures.runs import Drawing
-from groundswell.runtime.arrays import Floats, Ints, group_of_each, offsets_of
+from groundswell.results.figures.shells import Shells
+from groundswell.runtime.arrays import Floats, Ints, flags_at, group_of_each, offsets_of
+from groundswell.structure.cores import cores_of
+
+_MOST_IN_SHELLS = 3000  # dots, beyond which the rings turn solid
+_MOST_STARTERS = 100  # marks, beyond which they hide each other
 
 
 def is_small(net: Network) -> bool:
@@ -57,3 +62,14 @@ def _first_times(dots: pl.DataFrame, wanted: pl.DataFrame) -> Floats:
     firsts = dots.filter(pl.col("time").is_finite()).group_by(keys).agg(pl.col("time").min())
     found = wanted.select(keys).join(firsts, on=keys, how="left", maintain_order="left")
     return found["time"].fill_null(np.inf).to_numpy()
+
+
+def shells_of(net: Network, sizes: Ints) -> Shells:
+    """`sizes` holds, for each node, the size of the large cascade that it started, or 0."""
+    cores = cores_of(net)
+    starters = np.flatnonzero(sizes)
+    largest = starters[np.argsort(-sizes[starters], kind="stable")[:_MOST_STARTERS]]
+    others = np.random.default_rng(0).permutation(np.flatnonzero(sizes == 0))[:_MOST_IN_SHELLS]
+    is_drawn = flags_at(np.append(largest, others), net.n_nodes)
+    edges = pairs_of(subset(net, is_drawn))
+    return Shells(cores[is_drawn], sizes[is_drawn], edges, cores, len(starters))

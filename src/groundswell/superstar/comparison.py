@@ -115,3 +115,26 @@ class SuperstarTable(Result):
             return figures.largest_degrees(ax, self.frame)
         (only,) = self.fits.values()
         return only.plot(ax)
+
+    @property
+    def errors(self) -> pl.DataFrame:
+        """By `event` and `degree`, the relative errors of the laws that each fit's figures use."""
+        tables = [
+            fit.nearest_laws.errors.select(pl.lit(event).alias("event"), pl.all())
+            for event, fit in self.fits.items()
+        ]
+        return pl.concat(tables)
+
+    def plot_errors(self, ax: Axes | None = None) -> Axes:
+        """Draw the relative errors of both laws at degrees 1 to 4, for every event in order.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        return figures.errors_by_event(ax, self.errors)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _BYTES_AN_INDIVIDUAL = 48
 _CURVE_POINTS = 300
+_MOST_DRAWN = 150  # individuals; the tree of the first ones is that of an earlier moment
 
 
 def _tree(parents: Ints) -> Network:
@@ -169,3 +170,18 @@ class Population(Result):
         expected = [laws.mean_population(time, p) for time in times]
         growth = pl.DataFrame({"time": times, "size": sizes, "expected": expected})
         return figures.population(ax, growth)
+
+    def plot_surgery(self, ax: Axes | None = None) -> Axes:
+        """Draw the red and blue family tree beside its surgery: of the first 150, if it is larger.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        first = slice(_MOST_DRAWN)
+        return figures.surgery(ax, self._parents[first] - 1, self._is_red[first], self.size)

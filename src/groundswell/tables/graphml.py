@@ -2,24 +2,14 @@
 
 import polars as pl
 
-from groundswell.errors import InputError
 from groundswell.hints import FilePath
 from groundswell.tables import marks
 from groundswell.tables.writing import replacing
+from groundswell.tables.xml_text import attribute, declared, escaped, joined, write_lines
 
 # GraphML says whether edges have arrows, but not what they mean; this graph attribute does.
 DIRECTION_ATTRIBUTE = "groundswell_direction"
 IDS_ATTRIBUTE = "groundswell_ids"  # their type, since all ids are text in GraphML
-_NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
-_ESCAPES = {
-    "&": "&amp;",
-    "<": "&lt;",
-    ">": "&gt;",
-    '"': "&quot;",
-    "\t": "&#9;",
-    "\n": "&#10;",
-    "\r": "&#13;",
-}
 _TOP = """<?xml version="1.0" encoding="utf-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="direction" for="graph" attr.name="{direction_attribute}" attr.type="string"/>
@@ -43,41 +33,23 @@ def save_graphml(path: FilePath, edges: pl.DataFrame, nodes: pl.DataFrame, direc
     with replacing(path) as draft, draft.open("wb") as stream:
         stream.write(top.encode())
         for lines in elements:
-            lines.write_csv(stream, include_header=False, quote_style="never")
+            write_lines(stream, lines)
         stream.write(b"</graph>\n</graphml>\n")
 
 
-def _escaped(values: pl.Series) -> pl.Series:
-    text = marks.as_text(values)
-    if values.dtype.is_float():
-        return text.str.replace("inf", "Infinity")  # its types are Java's
-    if text.str.contains(_NOT_IN_XML).any():
-        raise InputError("GraphML cannot hold text with control characters. Write Parquet or CSV.")
-    return text.str.replace_many(_ESCAPES)
-
-
 def _keys(owner: str, attributes: pl.DataFrame) -> str:
-    lines = []
-    for number, values in enumerate(attributes):
-        kind = marks.type_name(values)
-        name = values.name
-        if marks.is_lost(values, ".graphml", holds_ids=False):
-            name = f"{name}:{kind}"
-            kind = "string"
-        (title,) = _escaped(pl.Series([name]))
-        lines.append(
-            f'<key id="{owner}{number}" for="{owner}" attr.name="{title}" attr.type="{kind}"/>\n'
-        )
-    return "".join(lines)
+    return "".join(
+        f'<key id="{owner}{number}" for="{owner}" attr.name="{title}" attr.type="{kind}"/>\n'
+        for number, (title, kind) in enumerate(map(declared, attributes))
+    )
 
 
-def _elements(tag: str, frame: pl.DataFrame, own: list[str]) -> pl.DataFrame:
+def _elements(tag: str, frame: pl.DataFrame, own: list[str]) -> pl.Series:
     """A line for each row. The first columns are the element's `own` attributes."""
     columns = frame.get_columns()
-    ids = [f' {name}="' + _escaped(ids) + '"' for name, ids in zip(own, columns, strict=False)]
+    ids = [attribute(name, ids) for name, ids in zip(own, columns, strict=False)]
     data = [
-        f'<data key="{tag}{number}">' + _escaped(values) + "</data>"
+        f'<data key="{tag}{number}">' + escaped(values) + "</data>"
         for number, values in enumerate(columns[len(own) :])
     ]
-    parts = [pl.lit(f"<{tag}"), *ids, pl.lit(">"), *data, pl.lit(f"</{tag}>")]
-    return pl.select(pl.concat_str(parts, ignore_nulls=True)).head(frame.height)
+    return joined([f"<{tag}", *ids, ">", *data, f"</{tag}>"], frame.height)

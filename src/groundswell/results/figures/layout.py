@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Flags, Floats, Ints
 
 MOST_IN_NETWORK = 400  # nodes; a larger network is a hairball, and slow to lay out
 MOST_EDGES = 6000
@@ -60,6 +60,29 @@ def forest_layout(links: Ints) -> Floats:
     """Each tree as a disc around its root. A node must come after the one that it links to."""
     n = len(links)
     leaves = _count_leaves(links)
+    root, depth, first_leaf, is_leaf = _placed(links, leaves)
+    sizes = np.bincount(root, minlength=n)
+    deepest = np.ones(n)
+    np.maximum.at(deepest, root, depth)
+    # Leaves spread out between the rings, or a star would be a circle too crowded to see.
+    is_crowded_leaf = is_leaf & (sizes[root] > _CROWDED_FROM)
+    rings = depth - is_crowded_leaf * 0.7 * (first_leaf * _GOLDEN_RATIO % 1)
+    distance = (rings.clip(0) / deepest[root]) ** 0.8 * np.sqrt(sizes[root])
+    turn = np.exp(2j * np.pi * (first_leaf + leaves / 2) / leaves[root])
+    points = _packed(np.sqrt(sizes))[root] + distance * turn
+    return _fitted(np.column_stack([points.real, points.imag]))
+
+
+def family_layout(links: Ints) -> Floats:
+    """One tree hanging from its root: a unit wide, and a unit lower with each generation."""
+    leaves = _count_leaves(links)
+    _, depth, first_leaf, _ = _placed(links, leaves)
+    return np.column_stack([(first_leaf + leaves / 2) / leaves[0], -depth])
+
+
+def _placed(links: Ints, leaves: Floats) -> tuple[Ints, Floats, Floats, Flags]:
+    """Each node's root, its depth, the place of its first leaf in the tree, and if it is a leaf."""
+    n = len(links)
     root = np.arange(n)
     depth = np.zeros(n)
     first_leaf = np.zeros(n)
@@ -70,16 +93,7 @@ def forest_layout(links: Ints) -> Floats:
         depth[node] = depth[parent] + 1
         first_leaf[node] = first_leaf[parent] + leaves_placed[parent]
         leaves_placed[parent] += leaves[node]
-    sizes = np.bincount(root, minlength=n)
-    deepest = np.ones(n)
-    np.maximum.at(deepest, root, depth)
-    # Leaves spread out between the rings, or a star would be a circle too crowded to see.
-    is_crowded_leaf = (leaves_placed == 0) & (sizes[root] > _CROWDED_FROM)
-    rings = depth - is_crowded_leaf * 0.7 * (first_leaf * _GOLDEN_RATIO % 1)
-    distance = (rings.clip(0) / deepest[root]) ** 0.8 * np.sqrt(sizes[root])
-    turn = np.exp(2j * np.pi * (first_leaf + leaves / 2) / leaves[root])
-    points = _packed(np.sqrt(sizes))[root] + distance * turn
-    return _fitted(np.column_stack([points.real, points.imag]))
+    return root, depth, first_leaf, leaves_placed == 0
 
 
 def _count_leaves(links: Ints) -> Floats:

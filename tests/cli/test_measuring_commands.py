@@ -1,0 +1,86 @@
+"""Each command gives what its call does."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import groundswell as gs
+from groundswell.cli.app import main
+
+BOTH = "--network net.csv --events log.csv"
+
+
+@pytest.fixture
+def study():
+    net = gs.preferential_attachment(200, m=2, rng=1)
+    run = gs.simulate(net, gs.Adoption("simple", 0.4, background=0.02), until=4, rng=1)
+    net.save("net.csv")
+    run.events.frame.drop("parent").write_csv("log.csv")
+    run.events.frame.write_csv("parents.csv")
+    return net, gs.read_events("log.csv")
+
+
+@pytest.fixture
+def run(study, monkeypatch, capsys):
+    def command(line):
+        monkeypatch.setattr(sys, "argv", ["groundswell", *shlex.split(line)])
+        main()
+        printed = capsys.readouterr().out
+        return json.loads(printed) if "--json" in line else printed
+
+    return command
+
+
+def same(printed, result):
+    return printed["frame"] == json.loads(result.to_json())["frame"]
+
+
+def test_cascades(run, study):
+    files = "-o t.gexf -o t.html --trees t.csv --shells s.png --cores c.png"
+    found = gs.cascades(*study, window=0.5)
+    assert same(run(f"cascades {BOTH} --window 0.5 {files} --json"), found)
+    assert pl.read_csv("t.csv").height == gs.read_network("t.gexf").n_nodes == found.trees.height
+    assert all(Path(name).stat().st_size > 10_000 for name in ("t.html", "s.png", "c.png"))
+    assert "reach" not in run("cascades --events parents.csv").partition("\n\n")[2]
+    with pytest.raises(SystemExit):
+        run("cascades --events parents.csv --shells s.png")
+
+
+def test_thresholds(run, study):
+    flags = "--window 1 --shuffles 19 --rng 1 --non-adopters n.csv --bursts b.png --json"
+    found = gs.activation_thresholds(*study, window=1, shuffles=19, rng=1)
+    printed = run(f"thresholds {BOTH} {flags}")
+    assert same(printed, found)
+    assert printed["summary"] == found.summary()
+    assert pl.read_csv("n.csv").height == found.non_adopters.height
+
+
+def test_exposure(run, study):
+    found = gs.exposure_curve(*study, snapshot=(2, 3), min_exposed=5)
+    assert same(run(f"exposure {BOTH} --snapshot 2 3 --min-exposed 5 --json"), found)
+
+
+def test_adoption_and_reproduction(run, study):
+    curve = gs.adoption_curve(study[1], step=0.5)
+    assert same(run("adoption --events log.csv --step 0.5 --volume v.png --json"), curve)
+    number = gs.reproduction_number(None, gs.read_events("parents.csv"))
+    assert same(run("reproduction --events parents.csv --json"), number)
+
+
+def test_tipping_and_outbreak(run):
+    gs.ring_network(30).save("ring.csv")
+    assert run("tipping --network ring.csv --seeds 0") == "critical_threshold: 0.5\nexactly: 1/2\n"
+    found = run("outbreak --network net.csv --model sir --beta 1 --delta 3 --json")
+    assert found["transmissibility"] == pytest.approx(0.25, abs=1e-3)
+
+
+def test_results_of_other_commands_are_exported(run, study):
+    run("communities --network net.csv -o groups.csv")
+    run(f"export {BOTH} --results groups.csv --core 2 --giant -o all.gexf")
+    people = gs.read_network("all.gexf").attributes
+    assert people["community"].to_list() == gs.communities(study[0])["community"].to_list()
+    assert people["time"].count() == study[1].frame.height
