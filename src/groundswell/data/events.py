@@ -23,6 +23,7 @@ from groundswell.tables.roles.event_roles import ROLES
 from groundswell.tables.roles.events import Asked, Reading, event_columns
 from groundswell.tables.saved import has_further_columns, save_log
 from groundswell.tables.table import Stated, Table, always
+from groundswell.tables.units import unit_in
 from groundswell.tables.writing import TABLE_SUFFIXES, suffix_of
 
 
@@ -131,7 +132,7 @@ class EventLog:
         if start is None and end is None:
             start = table.stated.start
             end = table.stated.end
-        clock = Clock.of(clean["time"])
+        clock = Clock.of(clean["time"], unit_in(dict(reading.headers).get("time", "")))
         first = None if start is None else clock.moment(start, "start", time_format)
         last = None if end is None else clock.moment(end, "end", time_format)
         return cls(clean, first, last, clock, reading)
@@ -351,6 +352,10 @@ def with_ids(log: EventLog, spellings: pl.DataFrame) -> EventLog:
     people = [name for name in ("node", "parent") if name in log.frame.columns]
     frame = log.frame.with_columns(rewritten(log.frame[name], spellings) for name in people)
     return EventLog(frame, log.span.start, log.span.end, log.clock, log._reading)
+
+
+def reading_of(log: EventLog) -> Reading:
+    return log._reading
 
 
 def check_log(log: object) -> EventLog:

@@ -87,6 +87,10 @@ def even_periods(timeline: Timeline, most: int) -> Floats:
     return np.unique([timeline.start, *inner, timeline.end])
 
 
+def affordable_bins(timeline: Timeline) -> float:
+    return min(_USUAL_BINS, max(len(timeline.events) / _EVENTS_A_BIN, _FEWEST_BINS))
+
+
 def usual_step(timeline: Timeline) -> float:
     """A round step that cuts the log into at most some 150 parts, none finer than its own times."""
     span = timeline.duration
@@ -95,7 +99,7 @@ def usual_step(timeline: Timeline) -> float:
     multiples = gaps / finest
     if span / finest <= _USUAL_BINS and np.allclose(multiples, multiples.round()):
         return finest
-    bins = min(_USUAL_BINS, max(len(timeline.events) / _EVENTS_A_BIN, _FEWEST_BINS))
+    bins = affordable_bins(timeline)
     # Rounding up will lengthen the step, so it starts a little short.
     return timeline.clock.round_up(max(span / (bins + 20), finest * 0.999))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,23 +10,23 @@ import polars as pl
 
 from groundswell.data.events import EventLog
 from groundswell.data.timeline import Timeline, timeline_of
-from groundswell.errors import check_count
 from groundswell.hints import Duration
-from groundswell.measure.steps import usual_step
+from groundswell.measure.periods import (
+    CALENDAR_MONTHS,
+    calendar_periods,
+    periods_from_start,
+    usual_periods,
+)
 from groundswell.results.base import Result
 from groundswell.results.figures import volume as figures
 from groundswell.results.provenance import provenance
 from groundswell.results.words import volume as words
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.tables.durations import DAY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_STEPS = 10**6  # more must be a step in the wrong unit
-_ROUNDING = 1e-9  # of a step
 _NEARLY_WHOLE = 0.99  # of a step; a log that ends a minute before midnight has a whole last day
-_FINEST_GRAIN = 1 / 50  # of a step; finer times are as good as continuous
 
 
 def adoption_curve(log: EventLog, *, step: Duration | None = None) -> AdoptionCurve:
@@ -38,7 +37,9 @@ def adoption_curve(log: EventLog, *, step: Duration | None = None) -> AdoptionCu
     log : EventLog
         Who did it when.
     step : number, timedelta or str, optional
-        The length of a step, such as "1d". By default a round one that suits the log.
+        The length of a step, such as "1d", counted from the start; or the calendar's "month",
+        "quarter" or "year". By default the steps are the log's own, such as its months, or else
+        round ones of the clock or the calendar, in UTC.
 
     Returns
     -------
@@ -54,16 +55,10 @@ def adoption_curve(log: EventLog, *, step: Duration | None = None) -> AdoptionCu
     return AdoptionCurve(timeline_of(None, log).require_adopters(), step)
 
 
-def _grain(timeline: Timeline, step: float) -> float:
-    """How long each time of the log lasts, as a date lasts a day. For fine times it is 0."""
-    times = np.unique(np.append(timeline.events.time, timeline.start))
-    offsets = times[times >= timeline.start] - timeline.start
-    finest = float(np.diff(offsets).min(initial=step))
-    for grain in (finest, DAY if timeline.clock.in_seconds else 1.0):
-        multiples = np.append(offsets, step) / grain
-        if grain >= _FINEST_GRAIN * step and np.allclose(multiples, multiples.round(), 0, 1e-6):
-            return grain
-    return 0.0
+def curve_from_start(log: EventLog) -> AdoptionCurve:
+    """For fits, which need the first step to be whole."""
+    timeline = timeline_of(None, log).require_adopters()
+    return AdoptionCurve(timeline, on_calendar=False)
 
 
 class AdoptionCurve(Result):
@@ -73,35 +68,30 @@ class AdoptionCurve(Result):
     ----------
     frame : polars.DataFrame
         One row for the step up to each `time`: all `events`, the `new` adopters among them, and
-        the `cumulative` adopters. Steps are counted from the start of observation, so a week of
-        daily data runs up to its seventh day. The last is `partial` if observation ends within it.
+        the `cumulative` adopters. A week of daily data runs up to its seventh day. A step is
+        `partial` if observation begins or ends within it.
     step : float
-        In the log's unit, which is seconds for dates.
+        In the log's unit, which is seconds for dates. For months, it is their mean length.
     """
 
     headline = ("step",)
 
-    def __init__(self, timeline: Timeline, step: Duration | None = None) -> None:
+    def __init__(
+        self, timeline: Timeline, step: Duration | None = None, on_calendar: bool = True
+    ) -> None:
         self._timeline = timeline
-        self.step = usual_step(timeline) if step is None else timeline.clock.duration(step, "step")
-        self._grain = _grain(timeline, self.step)
-        covered = (timeline.duration + self._grain) / self.step
-        check_count("The number of steps", math.ceil(min(covered, 1e18)), 0, _MOST_STEPS)
-        steps = max(1, math.ceil(covered - _ROUNDING))
-        self._last_share = min(1.0, covered - (steps - 1))
-        # The last moment of each step
-        self.edges = timeline.start + (self.step * np.arange(1, steps + 1) - self._grain)
+        if step is None:
+            self._periods = usual_periods(timeline, on_calendar=on_calendar)
+        elif isinstance(step, str) and step in CALENDAR_MONTHS:
+            self._periods = calendar_periods(timeline, step)
+        else:
+            self._periods = periods_from_start(timeline, timeline.clock.duration(step, "step"))
+        self.step = self._periods.length
+        self.edges = self._periods.lasts
         self.provenance = provenance("adoption_curve", step=step)
 
     def _per_step(self, times: Floats) -> Ints:
-        observed = times[times >= self._timeline.start]
-        elapsed = (observed - self._timeline.start + self._timeline.slack) / self.step
-        steps = (elapsed + _ROUNDING).astype(np.int64).clip(max=len(self.edges) - 1)
-        return np.bincount(steps, minlength=len(self.edges))
-
-    @property
-    def _is_last_partial(self) -> bool:
-        return self._last_share < _NEARLY_WHOLE
+        return self._periods.counts(times[times >= self._timeline.start])
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -114,24 +104,33 @@ class AdoptionCurve(Result):
                 "events": self._per_step(timeline.events.time),
                 "new": new,
                 "cumulative": earlier + new.cumsum(),
-                "partial": (np.arange(len(new)) == len(new) - 1) & self._is_last_partial,
+                "partial": self._periods.shares < _NEARLY_WHOLE,
             }
         )
 
-    def summary(self) -> str:
+    @cached_property
+    def facts(self) -> words.Participation:
+        """What the summary says, as values."""
         timeline = self._timeline
         times = timeline.activations.time
-        facts = words.Participation(
+        observed = times[times >= timeline.start]
+        return words.Participation(
             adopters=int(np.count_nonzero(np.bincount(timeline.activations.node))),
             population=None if timeline.match is None else timeline.net.n_nodes,
             items=timeline.events.n_items,
-            first=times.min(),
-            median=np.quantile(times, 0.5, method="lower"),
-            last=times.max(),
+            adoptions=len(times),
+            earlier=len(times) - len(observed),
+            first=observed.min(),
+            median=np.quantile(observed, 0.5, method="lower"),
+            last=observed.max(),
+            period=words.period(self._periods.months, self.step, timeline.clock),
         )
-        sentence = words.participation(facts, timeline.clock)
-        if self._is_last_partial and self.provenance["parameters"]["step"] is not None:
-            sentence += f" {words.part_step(self._last_share, self.step, timeline.clock)}"
+
+    def summary(self) -> str:
+        clock = self._timeline.clock
+        sentence = f"{words.participation(self.facts, clock)} {words.pace(self.facts, clock)}"
+        if self.frame["partial"][-1] and self.provenance["parameters"]["step"] is not None:
+            sentence += f" {words.part_step(self._periods.shares[-1], self.step, clock)}"
         return sentence
 
     @property
@@ -156,4 +155,5 @@ class AdoptionCurve(Result):
         """
         timeline = self._timeline
         has_repeats = len(timeline.events) > len(timeline.activations)
-        return figures.per_step(ax, self._for_people, timeline.clock, self.step, has_repeats)
+        per = self.facts.period
+        return figures.per_step(ax, self._for_people, timeline.clock, per, has_repeats)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -30,9 +30,10 @@ class Clock:
     dtype: pl.DataType | type[pl.DataType] = pl.Float64
     origin: int = 0
     in_seconds: bool = False  # whether "30m" has a meaning
+    unit: str = field(default="", compare=False)  # what plain numbers count, such as "year"
 
     @classmethod
-    def of(cls, times: pl.Series) -> "Clock":
+    def of(cls, times: pl.Series, unit: str = "") -> "Clock":
         first: Any = times.to_physical().min()
         last: Any = times.to_physical().max()
         if first is None:
@@ -41,7 +42,7 @@ class Clock:
             return cls(DATES, first, in_seconds=True)
         too_long = times.dtype == pl.Int64 and max(abs(first), abs(last)) > _EXACT_UP_TO
         are_unix = first > UNIX_SECONDS[0] and last < UNIX_SECONDS[1]
-        return cls(times.dtype, first if too_long else 0, are_unix)
+        return cls(times.dtype, first if too_long else 0, are_unix, unit)
 
     @property
     def has_dates(self) -> bool:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from groundswell.data.events import EventLog
 from groundswell.errors import InputError, check_choice
 from groundswell.hints import Moment
-from groundswell.measure.volume import adoption_curve
+from groundswell.measure.volume import curve_from_start
 from groundswell.results.words.times import moment
 from groundswell.runtime.arrays import Floats, plain
 from groundswell.tables.cells import numbers_of
@@ -49,7 +49,7 @@ def series_of_log(log: EventLog, kind: Kind | None, start: Moment | None) -> Ser
         )
     kind = kind or "cumulative"
     check_choice("kind", kind, KINDS)
-    curve = adoption_curve(log)
+    curve = curve_from_start(log)
     # A last step that the log covers only in part would look like a sudden drop.
     is_whole = curve.edges <= log.span.end + curve.step * 1e-9
     counts = plain(curve.frame[kind], np.float64)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import polars as pl
 
 from groundswell.results.figures import style
-from groundswell.results.words.times import axis_label
 from groundswell.runtime.arrays import Floats
 from groundswell.tables.clock import Clock
 
@@ -28,7 +27,7 @@ class Line(NamedTuple):
 def fitted(
     ax: Axes | None, clock: Clock, kind: str, moments: Floats, counts: Floats, lines: list[Line]
 ) -> Axes:
-    ax = style.begin(ax, axis_label(clock), f"{kind.capitalize()} count")
+    ax = style.begin_in_time(ax, clock, f"{kind.capitalize()} count")
     seen = pl.DataFrame({"time": clock.for_people(moments), "count": counts})
     style.dots(ax, seen, "time", "count", 4 if seen.height < _CROWDED_FROM else 2)
     for line, colour in zip(lines, cycle(style.WARM_FIRST)):

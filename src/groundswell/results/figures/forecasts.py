@@ -9,7 +9,6 @@ import polars as pl
 
 from groundswell.results.figures import style
 from groundswell.results.words.forecasts import percent
-from groundswell.results.words.times import axis_label
 from groundswell.runtime.arrays import Floats
 from groundswell.tables.clock import Clock
 
@@ -34,7 +33,7 @@ def _forecast_label(level: float) -> str:
 
 
 def _begin(ax: Axes | None, past: Past, label: str) -> Axes:
-    ax = style.begin(ax, axis_label(past.clock), "Count" if past.is_current else "Adopters so far")
+    ax = style.begin_in_time(ax, past.clock, "Count" if past.is_current else "Adopters so far")
     seen = pl.DataFrame({"time": past.clock.for_people(past.moments), "count": past.counts})
     style.curve(ax, seen, "time", "count", label, style.INK)
     return ax

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from groundswell.results.figures import style
-from groundswell.results.words.times import axis_label
 from groundswell.tables.clock import Clock
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ _LOWEST_TOP = 1.5  # so that the line at 1 is always in view
 
 def over_time(ax: Axes | None, frame: pl.DataFrame, clock: Clock) -> Axes:
     """Windows that do not determine R are a dotted line, and do not set the scale."""
-    ax = style.begin(ax, f"{axis_label(clock)}, at the window's end", "Reproduction number, R")
+    ax = style.begin_in_time(ax, clock, "Reproduction number, R", ", at the window's end")
     ax.axhline(1, color=style.GREY, linestyle="--", linewidth=1)
     is_determined = frame["determined"]
     if frame.filter(~is_determined)["mean"].is_not_null().any():

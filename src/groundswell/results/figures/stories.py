@@ -9,7 +9,7 @@ import polars as pl
 
 from groundswell.results.figures import style
 from groundswell.results.words.stories import NAMES
-from groundswell.results.words.times import duration
+from groundswell.results.words.times import duration, unit_for
 from groundswell.tables.clock import Clock
 
 if TYPE_CHECKING:
@@ -23,8 +23,9 @@ def tails(
 ) -> Axes:
     """`items` have a `label`."""
     name = NAMES[measure].capitalize()
-    if "time" in measure and clock.in_seconds:
-        name += " (seconds)"
+    if "time" in measure:
+        unit, _ = unit_for(clock, 1)
+        name += f" ({unit}s)"
     if age is not None:
         name += f", by the age of {duration(clock, age)}"
     log = "y" if measure in _ON_A_PLAIN_AXIS else "xy"

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from groundswell.results.words.times import axis_label
+from groundswell.tables.clock import Clock
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -65,6 +68,17 @@ def begin(ax: Axes | None, x: str = "", y: str = "", *, log: str = "") -> Axes:
     for axis in _named_axes(ax, log):
         axis.set_major_formatter(FuncFormatter(_plain_tick))
         axis.set_minor_formatter(NullFormatter())
+    return ax
+
+
+def begin_in_time(ax: Axes | None, clock: Clock, y: str, remark: str = "") -> Axes:
+    """With time across, in its unit. Whole times, such as years, get no ticks between them."""
+    from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+    ax = begin(ax, axis_label(clock) + remark, y)
+    if clock.dtype == pl.Int64 and not clock.in_seconds:
+        ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:.12g}"))
     return ax
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from groundswell.results.figures import style
-from groundswell.results.words import times
 from groundswell.tables.clock import Clock
 
 if TYPE_CHECKING:
@@ -23,17 +22,16 @@ def _look(frame: pl.DataFrame, drawstyle: str) -> dict[str, str]:
 
 
 def total(ax: Axes | None, frame: pl.DataFrame, clock: Clock) -> Axes:
-    ax = style.begin(ax, times.axis_label(clock), "First adoptions so far")
+    ax = style.begin_in_time(ax, clock, "First adoptions so far")
     style.curve(ax, frame, "time", "cumulative", **_look(frame, "default"))
     return style.finish(ax, whole="y")
 
 
 def per_step(
-    ax: Axes | None, frame: pl.DataFrame, clock: Clock, step: float, has_repeats: bool
+    ax: Axes | None, frame: pl.DataFrame, clock: Clock, per: str, has_repeats: bool
 ) -> Axes:
     noun = "Events" if has_repeats else "Adoptions"
-    per = times.duration(clock, step).removeprefix("1 ")
-    ax = style.begin(ax, times.axis_label(clock), f"{noun} per {per}")
+    ax = style.begin_in_time(ax, clock, f"{noun} per {per}")
     look = _look(frame, "steps-pre")
     whole = frame.filter(~pl.col("partial"))
     style.curve(ax, whole, "time", "new", "First adoptions" if has_repeats else "", **look)
@@ -42,7 +40,5 @@ def per_step(
     part = frame.filter("partial")
     if part.height:  # joined to the line, it would look like a fall
         hollow = {"marker": "o", "linestyle": "", "markerfacecolor": "none"}
-        style.curve(
-            ax, part, "time", "events", "Last step, seen only in part", style.GREY, **hollow
-        )
+        style.curve(ax, part, "time", "events", "Seen only in part", style.GREY, **hollow)
     return style.finish(ax, whole="y")

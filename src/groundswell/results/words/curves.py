@@ -1,6 +1,5 @@
 """Curves fitted to counts."""
 
-import math
 from typing import Literal, NamedTuple, TypeAlias
 
 import polars as pl
@@ -11,6 +10,7 @@ from groundswell.results.words.numbers import figure
 # What became of the share of the cases that the counts hold; see `CurveFit`
 Reporting: TypeAlias = Literal["given", "absorbed", "assumed", "doubted", "fitted"]
 
+_UNDETERMINED = 10  # the ratio of an interval's ends, from which it says nothing
 _SYMBOLS = {"r0": "R₀", "r_si": "R_SI", "reported": "the reported share"}
 
 
@@ -46,7 +46,10 @@ def fit(facts: CurveFacts) -> str:
 
 def _derived(model: str, symbol: str, estimate: Estimate, is_loose: bool) -> str:
     if is_loose:
-        return f"The counts do not determine {symbol}: under {model} it may be {_span(estimate)}."
+        text = f"The counts do not determine {symbol}"
+        if estimate.low > 1:
+            return f"{text}, except that under {model} it is at least {figure(estimate.low)}."
+        return f"{text}."
     return f"If it spread as {model} does, {symbol} is {estimate}."
 
 
@@ -57,14 +60,14 @@ def _missed_cases(facts: CurveFacts, rows: dict[str, Estimate]) -> list[str]:
         return []
     other = _span(facts.other_r0)
     if facts.reporting == "assumed":
-        return [f"That takes every case as counted; if some were missed, R₀ may be {other}."]
+        return [f"That takes every case as counted; if some were missed, R₀ is {other}."]
     return [f"That allows for missed cases; if all were counted (reported=1), R₀ is {other}."]
 
 
 def _span(estimate: Estimate) -> str:
-    if estimate.high < math.inf:
+    if estimate.high < _UNDETERMINED * estimate.low:
         return f"{figure(estimate.low)} to {figure(estimate.high)}"
-    return f"{figure(estimate.low)} or more" if estimate.low else "anything"
+    return f"{figure(estimate.low)} or more" if estimate.low > 1 else "not determined"
 
 
 def ranking(best: str, rivals: list[str]) -> str:

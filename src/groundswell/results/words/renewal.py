@@ -32,12 +32,8 @@ class RenewalFacts(NamedTuple):
     never_falls: bool
 
 
-def _step(clock: Clock, beginning: float) -> str:
-    return moment(clock, beginning).removesuffix(", 00:00 UTC")
-
-
 def over_time(facts: RenewalFacts, clock: Clock) -> str:
-    when = _step(clock, facts.last_step)
+    when = moment(clock, facts.last_step)
     sentences = [
         f"In the window of {duration(clock, facts.length)} that ends with {when}, R was "
         f"{facts.latest}.",
@@ -46,7 +42,7 @@ def over_time(facts: RenewalFacts, clock: Clock) -> str:
     if math.isnan(facts.dispersion):
         sentences.append("Too few steps have cases to show their scatter, so there is no interval.")
     if facts.final_step != facts.last_step:
-        end = _step(clock, facts.final_step)
+        end = moment(clock, facts.final_step)
         sentences.append(f"The series goes on to {end}, but with too few cases to say more.")
     if facts.never_falls:
         sentences.append(
@@ -54,7 +50,7 @@ def over_time(facts: RenewalFacts, clock: Clock) -> str:
             "are a running total."
         )
     if facts.highest_step != facts.last_step:
-        then = _step(clock, facts.highest_step)
+        then = moment(clock, facts.highest_step)
         sentences.append(f"The highest estimate, {figure(facts.highest)}, is for {then}.")
     if facts.dispersion >= _SCATTERED:
         sentences.append(

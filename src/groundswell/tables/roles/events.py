@@ -32,6 +32,7 @@ class Reading:
     filtered: int = 0  # rows that `where` left out
     unused_columns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    headers: tuple[tuple[str, str], ...] = ()  # each role, with the column that plays it
 
 
 class Asked(NamedTuple):
@@ -79,7 +80,8 @@ def event_columns(table: Table, asked: Asked) -> tuple[pl.DataFrame, Reading]:
 
     notes += [f"{role}s from {columns[role]!r}" for role in _unnamed_roles(table, columns, asked)]
     unused = table.others([*columns.values(), *filters, *(column.name for column in kept)])
-    return frame, Reading(table.name, filtered, tuple(unused), (*table.notes, *notes))
+    headers = tuple(columns.items())
+    return frame, Reading(table.name, filtered, tuple(unused), (*table.notes, *notes), headers)
 
 
 def _unnamed_roles(table: Table, columns: Mapping[str, str], asked: Asked) -> list[str]:
