@@ -5,7 +5,8 @@ import polars as pl
 
 import groundswell as gs
 from benchmarks.harness import heading, row, shared
-from groundswell.reporting.future_sections import advise, can_advise
+from groundswell.reporting.picks import advise
+from groundswell.reporting.sections.advice import can_advise
 from groundswell.reporting.study import Compute, Study
 
 ONE_THREAD = {"rng": 1, "threads": 1}
@@ -47,10 +48,7 @@ def gains_of(case):
     net, log = worlds.as_groundswell(case)
     unknown = dict.fromkeys(("window", "groups", "covariates", "entry"))
     study = Study(net, log, **unknown, compute=Compute(executor=None, **ONE_THREAD))
-    try:
-        if not can_advise(study):
-            return []
-    except gs.InputError:
+    if not can_advise(study):
         return []
     seeding, blocking, effects = advise(study)
     rows = []

@@ -48,8 +48,8 @@ from .models.epidemics import SEIZ as SEIZ
 from .models.epidemics import SI as SI
 from .models.epidemics import SIR as SIR
 from .models.epidemics import SIS as SIS
-from .reporting.page import Report as Report
 from .reporting.page import report as report
+from .reporting.result import Report as Report
 from .reporting.scenario import demo as demo
 from .results.audits import LogAudit as LogAudit
 from .results.audits import Match as Match

@@ -101,8 +101,8 @@ def test_the_report_with_its_tables_and_its_command(run):
         "--json"
     )
     assert (
-        "--network net.csv --events log.csv --tables t --figures f --json --rng "
-        f"{found['provenance']['rng']}" in Path("report.html").read_text()
+        "--network net.csv --events log.csv --json --rng "
+        f"{found['provenance']['rng']} -o report-again.html" in Path("report.html").read_text()
     )
     assert pl.read_csv("t/thresholds.csv").height == len(gs.read_events("log.csv"))
     assert Path("f/thresholds.pdf").exists()

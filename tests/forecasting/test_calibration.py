@@ -43,7 +43,7 @@ def test_worlds_that_break_the_model_are_covered():
     assert np.mean([forecast_worlds.coverage(case) for case in cases]) >= 0.8
 
 
-def test_the_gains_of_the_advice_hold(hasty_plans):
+def test_the_gains_of_the_advice_hold():
     names = ("count2", "delayed_ic", "half_immune")
     cases = [case for name in names for case in forecast_worlds.cases(name, 1)]
     held = [gain["held"] for case in cases for gain in forecast_worlds.gains_of(case)]

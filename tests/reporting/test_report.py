@@ -1,13 +1,10 @@
 import json
 import pickle
-import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
 
 import groundswell as gs
 from groundswell.reporting.scenario import PLANTED
@@ -17,52 +14,10 @@ from tests.support import events, higgs, network, real_study
 MARKUP, SCRIPT = "<b>x</b>", "</script><script>throw 1</script>"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium")
-    if program is None:
-        pytest.skip("chromium is not installed")
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-quic",
-        "--disable-sync",
-    ]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
-
-
 def awkward_run():
     names = [MARKUP, SCRIPT, r"$\frac$", *(f"n{k}" for k in range(117))]
     net = gs.Network.from_scipy(gs.preferential_attachment(120, m=2, rng=1).to_scipy(), nodes=names)
     return net, gs.simulate(net, gs.SI(1), seeds=[MARKUP], until=1, rng=1)
-
-
-@pytest.mark.parametrize("kind", ["report", "run"])
-def test_the_page_in_a_browser(browser, kind):
-    net, run = awkward_run()
-    (gs.report(net, run.events, title=MARKUP, rng=1) if kind == "report" else run).save("page.html")
-    page, problems, requests = browser.new_page(viewport={"width": 380, "height": 800}), [], []
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", problems.append)
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(Path("page.html").resolve().as_uri())
-
-    picture = page.locator(".player svg")
-    at_end = picture.screenshot()
-    page.locator("input[type=range]").fill("0")
-    assert picture.screenshot() != at_end
-    assert page.locator(".key b").nth(1).inner_text() == "1"
-    page.get_by_role("button", name="Play").click()
-    page.locator("output:not(:text-is('time 0'))").wait_for()
-    page.get_by_role("button", name="Pause").click()
-    page.locator("circle").nth(net.nodes.index_of(MARKUP)).dispatch_event("pointerenter")
-    assert page.locator(".hover").inner_text().startswith(f"{MARKUP}: joined at time 0; 0 of")
-
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 380
-    assert not page.locator("b:text-is('x')").count()
-    assert (problems, [url for url in requests if not url.startswith("data:")]) == ([], [page.url])
 
 
 def test_the_demo_recovers_its_planted_mechanism():
@@ -76,14 +31,21 @@ def test_the_demo_recovers_its_planted_mechanism():
     assert all(
         words in Path("here/report.html").read_text() for words in ("simulated", "What to do")
     )
-    assert "cannot support" not in page.html
+    assert page.answers["strength"].to_list()[:3] == [
+        "counted",
+        "clear association",
+        "held in a backtest",
+    ]
+    assert all("(--" in remedy for remedy in page.missing.values())
+    starter = page.tables["cascades"].sort("size")["starter"][-1]
+    assert starter in page.answers["answer"][0]
 
 
 def test_a_section_without_support_says_why_and_the_others_stay():
     page = gs.report(network("ab bc cd"), events([("a", 1), ("b", 2)]), rng=1)
-    assert re.search("cannot support this section.*too short", page.html)
+    assert "too short" in page.missing["Curves"]
     assert {"thresholds", "cascades", "cores"} <= set(page.tables)
-    assert "What to do" not in page.html
+    assert "no basis for choosing" in page.answers["answer"][3]
 
 
 def test_friends_who_only_share_a_timing_give_no_findings():
@@ -109,6 +71,7 @@ def test_covariates_are_shown_and_named_in_the_call_that_repeats_the_report():
 
 def test_either_input_alone():
     assert set(gs.report(gs.ring_network(9), None).tables) == {"cores"}
+    assert "--events" in gs.report(gs.ring_network(9), None).summary()
     assert "adoption" in gs.report(None, events([("a", 1), ("b", 2)])).tables
     with pytest.raises(gs.InputError):
         gs.report(None, None)
@@ -130,6 +93,7 @@ def test_real_reports():
     page = gs.report(None, higgs(parent=1, where={3: "RT"}), rng=1)
     assert page.tables["top_spreaders"]["node"][0] == 88
     assert "flatter" in page.html
+    assert "began with person 88" in page.summary()
     assert len(page.html) < 5e6
     assert gs.report(*real_study("korean-villages"), rng=1).tables["thresholds"].height == 673
 

@@ -1,7 +1,5 @@
 """The commands that study a network and a log."""
 
-import os
-import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import groundswell as gs
+from groundswell.cli.curves import serial_interval_of
 from groundswell.cli.inputs import Compute, EventFile, File, Layout, NetworkFile
 from groundswell.cli.outputs import (
     OUTPUT,
@@ -20,23 +19,11 @@ from groundswell.cli.outputs import (
     printable,
     tell,
 )
+from groundswell.cli.repeating import repeat_command
 from groundswell.cli.typed import node_table, node_values
 from groundswell.errors import InputError
 from groundswell.runtime.streams import settle_rng
 from groundswell.tables.guard import refuse_inputs
-
-_FLAGS_OF_FILES = (
-    "--network",
-    "--nodes",
-    "--events",
-    "--groups",
-    "--covariates",
-    "--entry",
-    "--tables",
-    "--figures",
-    "--output",
-    "-o",
-)
 
 
 def demo(
@@ -62,8 +49,17 @@ def report(
     output: Annotated[Path, Parameter(alias="-o", group=OUTPUT)] = Path("report.html"),
     tables: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
     figures: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+    workbook: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+    pseudonyms: Annotated[bool, Parameter(group=OUTPUT)] = False,
+    pseudonym_key: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
     json: Annotated[bool, Parameter(group=OUTPUT)] = False,
     title: str = "How it spread",
+    by: str | None = None,
+    outbreak: Annotated[bool | None, Parameter(negative="--no-outbreak")] = None,
+    serial_mean: float | None = None,
+    serial_sd: float | None = None,
+    serial_interval: list[str] | None = None,
+    time_unit: str | None = None,
     window: str | None = None,
     groups: str | None = None,
     covariates: str | None = None,
@@ -79,22 +75,43 @@ def report(
         output: The page to write.
         tables: A folder for the numbers behind the page, as CSV files.
         figures: A folder for the figures, as PDF files.
+        workbook: An .xlsx file for all the tables.
+        pseudonyms: Replace the ids and names of people and items in all that is written.
+        pseudonym_key: A table of who is behind each pseudonym. Keep it to yourself.
         json: Print the findings as JSON.
         title: The page's title.
+        by: The column that gives each item's group, such as label.
+        outbreak: Whether the log is of a disease. By default its headers say.
+        serial_mean: The mean of a gamma serial interval; in days, if the times are dates.
+        serial_sd: Its standard deviation.
+        serial_interval: In place of those two, the chances of a lag of 1, 2, ... steps.
+        time_unit: What plain times count, such as month. By default their header says.
         window: How soon an event must follow a neighbour's to be linked to it, such as 30m.
         groups: Each node's community, as FILE or FILE:COLUMN. By default they are detected.
         covariates: A table of people and their traits, as FILE or FILE:COLUMN,COLUMN.
         entry: The time from which each node is at risk, as FILE or FILE:COLUMN.
     """
+    from groundswell.tables.writing import TABLE_SUFFIXES, write_table
+
     check_output(output, (".html", ".htm"))
+    check_output(workbook, (".xlsx",))
+    check_output(pseudonym_key, TABLE_SUFFIXES)
+    if pseudonym_key is not None and not pseudonyms:
+        raise InputError("--pseudonym-key applies only with --pseudonyms.")
     net = network.read_if_given(layout)
+    if by is not None and by not in (events.keep or ()):
+        events = replace(events, keep=[*(events.keep or ()), by])
     log = events.read_if_given(layout)
     tell(source.audit for source in (net, log) if source is not None)
     rng = settle_rng(compute.rng)
     given: dict[str, Any] = {"window": window, "groups": node_values(groups), "title": title}
     given |= {"covariates": node_table(covariates), "entry": node_values(entry)}
+    given |= {"by": by, "outbreak": outbreak, "time_unit": time_unit, "pseudonyms": pseudonyms}
+    if (serial_interval, serial_mean, serial_sd) != (None, None, None):
+        given["serial_interval"] = serial_interval_of(serial_interval, serial_mean, serial_sd)
+    command = repeat_command(sys.argv[2:], rng, output, pseudonyms)
     with replace(compute, rng=rng).options() as options:
-        page = gs.report(net, log, command=_command(rng, compute), **given, **options)
+        page = gs.report(net, log, command=command, **given, **options)
     refuse_inputs(Path(tables, f"{name}.csv") for name in page.tables if tables is not None)
     refuse_inputs(Path(figures, f"{name}.pdf") for name in page.figures if figures is not None)
     if tables is not None:
@@ -102,27 +119,13 @@ def report(
     if figures is not None:
         page.save_figures(figures)
     page.save(output)
+    if workbook is not None:
+        page.save_workbook(workbook)
+    if pseudonym_key is not None and page.key is not None:
+        write_table(pseudonym_key, page.key)
     print(page.to_json() if json else printable(page.summary()))
-    tell(f"Wrote {path}" for path in (output, tables, figures) if path is not None)
-
-
-def _command(rng: int, compute: Compute) -> str:
-    """The command as typed, fit to forward: its files by name alone, and its cluster left out."""
-    words = ["groundswell"]
-    flag = ""
-    for word in sys.argv[1:]:
-        is_flag = word.startswith("--") or word == "-o"
-        flag, equals, value = word.partition("=") if is_flag else (flag, "", word)
-        if flag == "--scheduler":
-            continue
-        if flag in _FLAGS_OF_FILES and word != flag:
-            name = value.rstrip(os.sep).rpartition(os.sep)[2]
-            words.append(f"{flag}={name}" if equals else name)
-        else:
-            words.append(word)
-    if compute.rng is None:
-        words += ["--rng", str(rng)]
-    return shlex.join(words)
+    written = (output, tables, figures, workbook, pseudonym_key)
+    tell(f"Wrote {path}" for path in written if path is not None)
 
 
 def cores(

@@ -99,7 +99,7 @@ def rt(
     """
     output.check()
     options: dict[str, Any] = {
-        "serial_interval": _serial_interval(serial_interval, serial_mean, serial_sd),
+        "serial_interval": serial_interval_of(serial_interval, serial_mean, serial_sd),
         "window": number(window),
         "step": step,
         "kind": kind,
@@ -113,7 +113,7 @@ def rt(
     output.give(gs.reproduction_over_time(*_series(counts, count, events, layout), **options))
 
 
-def _serial_interval(chances: list[str] | None, mean: float | None, sd: float | None) -> Any:
+def serial_interval_of(chances: list[str] | None, mean: float | None, sd: float | None) -> Any:
     if chances and mean is None and sd is None:
         return [number(word) for word in listed(chances)]
     if chances or mean is None or sd is None:

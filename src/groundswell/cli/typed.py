@@ -71,7 +71,7 @@ def declared(words: list[str], default: float | None = None) -> dict[str, Any]:
     return {rule.strip(): number(value) if colon else default for rule, colon, value in parts}
 
 
-def _file_and_column(word: str) -> tuple[str, str | None]:
+def file_and_column(word: str) -> tuple[str, str | None]:
     path, colon, column = word.rpartition(":")
     return (path, column) if colon and not Path(word).exists() else (word, None)
 
@@ -94,7 +94,7 @@ def node_values(word: str | None) -> pl.DataFrame | None:
     """A table of one value per node, from FILE or FILE:COLUMN."""
     if word is None:
         return None
-    path, column = _file_and_column(word)
+    path, column = file_and_column(word)
     with _beyond_the_flags():
         return gs.read_node_values(path, value=column)
 
@@ -106,7 +106,7 @@ def node_table(word: str | None) -> pl.DataFrame | None:
 
     if word is None:
         return None
-    path, columns = _file_and_column(word)
+    path, columns = file_and_column(word)
     with _beyond_the_flags():
         people = node_attributes(read_table(path, [], {}))
     if columns is None:

@@ -27,8 +27,7 @@ from groundswell.simulation.setup import Setup
 from groundswell.simulation.starts import state_at_end
 from groundswell.simulation.state import fresh_state
 
-_DRAWS = 80
-_RUNS = 10  # of each draw
+_MOST_DRAWS = 80
 _FASTEST = 1.5  # times the model's own pace, to keep up with the forecast
 _POINTS = 31  # in time, up to that
 # In the logarithm of a gain: people differ in ways that no log shows, and the model is never quite
@@ -51,18 +50,23 @@ def effects_of(
     blocks: Sequence[Id],
     rng: int,
     workers: Workers,
+    runs: int,
 ) -> Effects:
-    """`futures` are those of the log's one item. Without them, a new item starts from nothing."""
+    """`futures` are those of the log's one item. Without them, a new item starts from nothing.
+
+    Each of the three futures gets about `runs`. Fewer leave more noise, and so a wider interval.
+    """
+    draws = min(runs, _MOST_DRAWS)
     timeline = why.mechanisms.likelihood.cohort.timeline
     labels = timeline.net.labels
     models: ModelDraws | list[Adoption]
     if futures is None:
         moments = np.linspace(0, horizon, _POINTS)
-        models = [why.model] * _DRAWS
+        models = [why.model] * draws
         start = fresh_state(labels, why.model)
     else:
         moments = np.linspace(0, _FASTEST * horizon, _POINTS)
-        models = why.mechanisms.draws(why.verdict, moments[-1], _DRAWS, rng)
+        models = why.mechanisms.draws(why.verdict, moments[-1], draws, rng)
         start = state_at_end(timeline, why.model)
     alone = Setup(timeline.net, why.model, start, moments[-1])
     seeded = alone.seeded(labels.require(seeds, "seed"))
@@ -70,8 +74,9 @@ def effects_of(
 
     random = generator_for(rng, "effects")
     key = key_for(rng, "effects")
-    comparison = _Comparison([alone, seeded, blocked], models, _upheld(why, random), moments, key)
-    courses = np.stack(workers.map(comparison, _DRAWS, "Measuring gains"), axis=1)
+    factors = _upheld(why, random, draws)
+    comparison = _Comparison([alone, seeded, blocked], models, factors, moments, key, runs // draws)
+    courses = np.stack(workers.map(comparison, draws, "Measuring gains"), axis=1)
     if futures is None:
         sizes = courses[..., -1]
         baseline = float(sizes[0].mean())
@@ -85,10 +90,10 @@ def effects_of(
     return Effects(baseline, added, _estimate(left_alone - with_blocks, random))
 
 
-def _upheld(why: Explanation, random: np.random.Generator) -> Floats:
+def _upheld(why: Explanation, random: np.random.Generator, draws: int) -> Floats:
     """By draw: a factor on the peer rate, since only the share net of the placebo can be used."""
     share = why.share
-    shares = random.normal(share.value, (share.high - share.low) / (2 * Z), _DRAWS)
+    shares = random.normal(share.value, (share.high - share.low) / (2 * Z), draws)
     factors: Floats = shares.clip(0, 1) / (share.value + why.placebo_share)
     return factors
 
@@ -102,16 +107,17 @@ class _Comparison:
     factors: Floats
     moments: Floats
     key: np.uint64
+    runs: int  # of each draw
 
     def __call__(self, draw: int) -> Floats:
         """By setup and moment: the mean adopters in all."""
         model = _with_peers_scaled(self.models[draw], float(self.factors[draw]))
-        runs = range(draw * _RUNS, (draw + 1) * _RUNS)
+        runs = range(draw * self.runs, (draw + 1) * self.runs)
         sizes = []
         for setup in self.setups:
             engine = engine_for(replace(setup, model=model))
             times = np.sort(np.concatenate([engine.trace(self.key, run).time for run in runs]))
-            further = np.searchsorted(times, self.moments * (1 + 1e-12), "right") / _RUNS
+            further = np.searchsorted(times, self.moments * (1 + 1e-12), "right") / self.runs
             sizes.append(len(setup.starters.node) + further)
         return np.array(sizes)
 

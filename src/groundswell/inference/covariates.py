@@ -80,7 +80,7 @@ def _aligned(given: NodeValues, net: Network) -> pl.Series:
 
 def covariates_of(given: Frame | Sequence[str] | None, timeline: Timeline) -> Covariates:
     found = Covariates([], [], {})
-    for name, values in _columns(given, timeline.net).items():
+    for name, values in covariate_columns(given, timeline.net).items():
         values = _with_blanks_as_gaps(values)
         if values.null_count():
             found.gaps[name] = values.null_count()
@@ -118,7 +118,7 @@ def _with_blanks_as_gaps(values: pl.Series) -> pl.Series:
     return numbers if numbers.count() == given.count() else values
 
 
-def _columns(given: Frame | Sequence[str] | None, net: Network) -> dict[str, pl.Series]:
+def covariate_columns(given: Frame | Sequence[str] | None, net: Network) -> dict[str, pl.Series]:
     """In the order of the nodes."""
     if given is None:
         return {}

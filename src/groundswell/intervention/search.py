@@ -71,7 +71,7 @@ class Search:
 
 def _shortlist(trial: Trial, candidates: Ints, reach: Floats, prices: Floats | None) -> Ints:
     """The best by each promise in turn. Earlier ones win ties, which decides where none helps."""
-    promises = (_block_promises if trial.blocks else _seed_promises)(trial.setup, reach)
+    promises = list(promises_of(trial, reach).values())
     if trial.worth is not None:
         promises += [promise * _worth_nearby(trial.setup, trial.worth) for promise in promises]
     if prices is not None:
@@ -83,6 +83,11 @@ def _shortlist(trial: Trial, candidates: Ints, reach: Floats, prices: Floats | N
     return np.asarray(candidates[list(dict.fromkeys(in_turn))[:_SHORTLIST]])
 
 
+def promises_of(trial: Trial, reach: Floats) -> dict[str, Floats]:
+    """Rough scores of what choosing each node would do. `reach` is its chance of being reached."""
+    return (_block_promises if trial.blocks else _seed_promises)(trial.setup, reach)
+
+
 def _worth_nearby(setup: Setup, worth: Floats) -> Floats:
     adjacency = prepared(setup.net, "pattern", setup.net.arcs.pattern)
     for _ in range(_NEARBY):
@@ -90,25 +95,25 @@ def _worth_nearby(setup: Setup, worth: Floats) -> Floats:
     return worth
 
 
-def _block_promises(setup: Setup, reach: Floats) -> list[Floats]:
+def _block_promises(setup: Setup, reach: Floats) -> dict[str, Floats]:
     adjacency = prepared(setup.net, "pattern", setup.net.arcs.pattern)
     is_source = flags_at(setup.active_at_start, setup.net.n_nodes).astype(float)
     passed_on = reach * (1 + adjacency @ (reach - is_source).clip(0))
     sources_heard = adjacency.T @ is_source
-    return [passed_on * (1 + sources_heard), passed_on]
+    return {"next to adopters": passed_on * (1 + sources_heard), "likely to pass it on": passed_on}
 
 
-def _seed_promises(setup: Setup, reach: Floats) -> list[Floats]:
+def _seed_promises(setup: Setup, reach: Floats) -> dict[str, Floats]:
     adjacency = prepared(setup.net, "pattern", setup.net.arcs.pattern)
     degrees = setup.net.in_degrees.clip(1)
     waiting = 1 - reach
     # Behaviour that needs several active neighbours spreads from nodes with followers in common.
     nearly_tipped = waiting * (adjacency.T @ reach) / degrees
-    return [
-        waiting * (adjacency @ nearly_tipped),
-        waiting * (1 + adjacency @ waiting),
-        waiting * (adjacency @ (waiting / degrees)),
-    ]
+    return {
+        "followers near tipping": waiting * (adjacency @ nearly_tipped),
+        "followers not reached": waiting * (1 + adjacency @ waiting),
+        "followers who hear few": waiting * (adjacency @ (waiting / degrees)),
+    }
 
 
 def by_search(trial: Trial, candidates: Ints, limit: Limit, rng: int, workers: Workers) -> Choice:

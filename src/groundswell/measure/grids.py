@@ -28,7 +28,8 @@ class Grid(NamedTuple):
 
     def places(self, times: Floats | float) -> Ints:
         """The point that each time belongs to."""
-        return np.floor((np.asarray(times) - self.anchor) / self.step + LEEWAY).astype(np.int64)
+        steps = (np.asarray(times) - self.anchor) / self.step
+        return np.asarray(np.floor(steps + LEEWAY), np.int64)
 
 
 def grid_of(timeline: Timeline) -> Grid:

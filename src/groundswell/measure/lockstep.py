@@ -70,13 +70,17 @@ def lockstep(
     [('ann', 'bo', 9)]
     """
     timeline = timeline_of(None, log).require_items("lockstep")
-    if window is None and not (timeline.clock.in_seconds and (timeline.events.time % _HOUR).any()):
+    if window is None and not shows_minutes(timeline):
         raise InputError(
             "The times here do not show minutes, so say how close is together with window= "
             "(--window)."
         )
     length = _USUAL_WINDOW if window is None else timeline.clock.duration(window, "window")
     return Lockstep(timeline, length, Workers(threads))
+
+
+def shows_minutes(timeline: Timeline) -> bool:
+    return timeline.clock.in_seconds and bool((timeline.events.time % _HOUR).any())
 
 
 class Lockstep(Result):

@@ -12,7 +12,7 @@ from groundswell.data.timeline import Timeline
 from groundswell.errors import InputError
 from groundswell.hints import FilePath, Id
 from groundswell.measure.delays import Linker, Window
-from groundswell.measure.forests import grow_forest
+from groundswell.measure.forests import Forest, grow_forest
 from groundswell.measure.scenes import player_of_log
 from groundswell.measure.starters import core_difference, large_from, shuffled_core_difference
 from groundswell.measure.tree_graphs import save_trees
@@ -99,6 +99,11 @@ class Cascades(Result):
         if self.match is None:
             unknown = pl.lit(None, pl.Int64)
             self.frame = self.frame.with_columns(reach=unknown, core=unknown)
+
+    @property
+    def forest(self) -> Forest:
+        """The same trees as arrays."""
+        return self._forest
 
     @cached_property
     def trees(self) -> pl.DataFrame:

@@ -2,41 +2,34 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-import polars as pl
-
-from groundswell.data.events import EventLog
+from groundswell.data.events import EventLog, check_log
 from groundswell.data.network import Network, check_network
-from groundswell.errors import InputError
-from groundswell.hints import Duration, Executor, FilePath, Frame, PerNode, Rng
+from groundswell.errors import InputError, check_choice
+from groundswell.hints import Duration, Executor, Frame, PerNode, Rng
 from groundswell.inference.covariates import covariates_of, entry_by_node, groups_by_node
-from groundswell.reporting.contents import contents
-from groundswell.reporting.sections import Figure, Section
+from groundswell.inference.curves.serial import SerialInterval, lag_chances, median_of
+from groundswell.inference.stories.labels import labels_of
+from groundswell.models.distributions import is_distribution
+from groundswell.reporting.contents import sections_of
+from groundswell.reporting.pseudonyms import Pseudonyms
+from groundswell.reporting.result import Cover, Report
 from groundswell.reporting.study import Compute, Study
-from groundswell.results.figures.saving import FIGURE_SUFFIXES, new_axes, save_figure
-from groundswell.results.pages import framed, render
-from groundswell.results.provenance import Provenance, provenance
-from groundswell.results.serialising import to_json
-from groundswell.results.words.numbers import figure
-from groundswell.runtime.progress import progress
+from groundswell.results.provenance import provenance
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
-from groundswell.runtime.watching import watching_methods
-from groundswell.tables.guard import refuse_inputs
-from groundswell.tables.writing import make_folder, suffix_of, write_table, write_text
+from groundswell.tables.clock import Clock
+from groundswell.tables.units import TIME_UNITS
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-# Ids and column names can be of any length; the page must not be.
-_LONGEST_TEXT = 2000
-_LONGEST_CELL = 80
+USUAL_TITLE = "How it spread"
+_NO_UNIT = "The log's times are plain numbers, and it does not say of what. --time-unit names them."
+_PSEUDONYMS = (
+    "People and items go by pseudonyms here. Times and the shape of the network are unchanged, and "
+    "may still identify someone to a reader who knows the events."
+)
 
 
 def report(
@@ -47,14 +40,21 @@ def report(
     groups: PerNode | None = None,
     covariates: Frame | Sequence[str] | None = None,
     entry: PerNode | None = None,
-    title: str = "How it spread",
+    by: str | PerNode | None = None,
+    outbreak: bool | None = None,
+    serial_interval: SerialInterval | None = None,
+    time_unit: str | None = None,
+    pseudonyms: bool = False,
+    title: str = USUAL_TITLE,
     note: str = "",
     command: str = "",
     rng: Rng = None,
     threads: int | None = None,
     executor: Executor | None = None,
 ) -> Report:
-    """Run every analysis that the inputs allow, and put the findings first.
+    """Run every analysis that the inputs allow, and put four answers first.
+
+    The page follows the data: one contagion, many items, or an outbreak.
 
     Parameters
     ----------
@@ -66,6 +66,18 @@ def report(
         As in `cascades`.
     groups, covariates, entry : mapping or frame, optional
         As in `explain`.
+    by : str, mapping or frame, optional
+        Each item's group, as in `compare_items`.
+    outbreak : bool, optional
+        Whether the log is of a disease. By default it is if a header says so, as `onset`, `case`
+        and `infector` do, or if a serial interval is given.
+    serial_interval : SciPy distribution or list of float, optional
+        As in `reproduction_over_time`. By default it is fitted to the log's own delays.
+    time_unit : str, optional
+        What plain times count, such as "month". By default the header of their column says.
+    pseudonyms : bool, default False
+        Replace the ids and names of people and items throughout, by ones that are drawn afresh
+        each time, whatever `rng` is.
     title, note : str, optional
         The page's title, and a line under it.
     command : str, optional
@@ -88,17 +100,59 @@ def report(
     """
     if net is None and log is None:
         raise InputError("A report needs a network (--network), a log (--events), or both.")
+    if log is not None and time_unit is not None:
+        log = _with_unit(check_log(log), time_unit)
     compute = Compute(rng=settle_rng(rng), threads=threads, executor=executor)
-    study = Study(net, log, window, groups, covariates, entry, compute)
-    _check(study)
+    study = Study(
+        net, log, window, groups, covariates, entry, compute, by, outbreak, serial_interval
+    )
+    _check(study, time_unit)
+
+    stated = {"window": window, "outbreak": outbreak, "time_unit": time_unit}
+    stated |= {"pseudonyms": pseudonyms or None}
+    given = study.known | {"by": by, "serial_interval": serial_interval}
+    key = None
+    if pseudonyms:
+        disguise = Pseudonyms(study)
+        study = disguise.study()
+        key = disguise.key
+        title = title if title == USUAL_TITLE else disguise.scrubbed(title)
+        note = disguise.scrubbed(note)
+        command = disguise.scrubbed_command(command)
+
+    clock = Clock() if log is None else log.clock
+    lacks_unit = log is not None and not clock.in_seconds and not clock.unit
+    notes = [note] * bool(note) + [_PSEUDONYMS] * pseudonyms + [_NO_UNIT] * lacks_unit
     match = None if log is None else study.timeline.match
     warning = str(match) if match and match.is_poor else ""
-    are_given = {name: value is not None for name, value in study.known.items()}
-    origin = provenance("report", study.rng, window=window, **are_given)
-    return Report(_sections(study), title, note, warning, command, origin)
+    cover = Cover(title, notes, warning, command, _call(study, stated, given))
+    are_given = {name: value is not None for name, value in given.items()}
+    origin = provenance("report", study.rng, **stated, **are_given)
+    return Report(sections_of(study), cover, study.handles, clock, key, origin)
 
 
-def _check(study: Study) -> None:
+def _with_unit(log: EventLog, unit: str) -> EventLog:
+    unit = str(unit).removesuffix("s")
+    check_choice("time_unit", unit, TIME_UNITS)
+    if log.clock.in_seconds:
+        raise InputError("time_unit is for plain numbers, and the times of this log are dates.")
+    named = copy(log)
+    named.clock = replace(log.clock, unit=unit)
+    return named
+
+
+def _call(study: Study, stated: Mapping[str, object], given: Mapping[str, object]) -> str:
+    """Tables and distributions stand as variables of their option's name."""
+    inputs = {"net": study.net, "log": study.log}
+    words = ["None" if value is None else name for name, value in inputs.items()]
+    words += [f"{name}={value!r}" for name, value in stated.items() if value is not None]
+    for name, value in given.items():
+        if value is not None:
+            words.append(f"{name}={value!r}" if isinstance(value, str) else f"{name}={name}")
+    return f"groundswell.report({', '.join(words)}, rng={study.rng})"
+
+
+def _check(study: Study, time_unit: str | None) -> None:
     """Faults in the inputs stop the report. Only thin data is left for a section to explain."""
     Workers(study.compute["threads"], study.compute["executor"])
     if study.net is not None:
@@ -114,190 +168,25 @@ def _check(study: Study) -> None:
         entry_by_node(study.entry, study.timeline)
     if study.window is not None:
         study.timeline.clock.duration(study.window, "window")
-
-
-def _sections(study: Study) -> dict[str, Section]:
-    sections = {}
-    entries = contents(study)
-    with progress("Writing the report", len(entries)) as show:
-        for done, entry in enumerate(entries, start=1):
-            try:
-                section = entry.build(study)
-            except InputError as error:
-                section = Section(obstacle=str(error))
-            if section is not None:
-                sections[entry.heading] = section
-            show(done)
-    return sections
-
-
-@watching_methods
-class Report:
-    """The result of `report`. It shows itself in a notebook.
-
-    Attributes
-    ----------
-    findings : list of str
-        The opening sentences.
-    tables : dict of str to polars.DataFrame
-        The numbers behind the page.
-    title, warning : str
-        The page's title, and what it says at the top if the log's ids fit the network poorly.
-    provenance : dict
-        What it takes to get the report again.
-    """
-
-    def __init__(
-        self,
-        sections: dict[str, Section],
-        title: str,
-        note: str,
-        warning: str,
-        command: str,
-        origin: Provenance,
-    ) -> None:
-        self.title = title
-        self.warning = warning
-        self.provenance = origin
-        self._sections = sections
-        self._note = note
-        self._command = command
-        self.findings: list[str] = []
-        self.tables: dict[str, pl.DataFrame] = {}
-        self.figures: dict[str, Figure] = {}
-        for section in sections.values():
-            self.findings += section.findings
-            self.tables |= section.tables
-            self.figures |= {shown.name: shown for shown in section.figures}
-
-    @cached_property
-    def html(self) -> str:
-        """The whole page."""
-        sections = [
-            (_anchor(heading), heading, _trimmed(section))
-            for heading, section in self._sections.items()
-        ]
-        return render(
-            "groundswell.reporting",
-            "report.html",
-            report=self,
-            sections=sections,
-            note=self._note,
-            command=self._command,
-            cell=_cell,
+    of_log = {"by": study.by, "outbreak": study.outbreak or None, "time_unit": time_unit}
+    for name, value in (of_log | {"serial_interval": study.serial_interval}).items():
+        if value is not None and study.log is None:
+            raise InputError(f"{name} applies only when there is a log.")
+    if study.by is not None:
+        labels_of(study.timeline.require_items("by"), study.by)
+    if (study.outbreak or study.serial_interval is not None) and study.has_many_items:
+        raise InputError(
+            "An outbreak is one contagion, and the log holds several items. Choose one with "
+            "log.select(item=...) or --where."
         )
-
-    @property
-    def frame(self) -> pl.DataFrame:
-        """Each `finding`, with its `section`."""
-        rows = [
-            (heading, finding)
-            for heading, section in self._sections.items()
-            for finding in section.findings
-        ]
-        return pl.DataFrame(rows, {"section": pl.String, "finding": pl.String}, orient="row")
-
-    def save(self, path: FilePath) -> None:
-        """Write the page. It works offline and makes no request.
-
-        Parameters
-        ----------
-        path : str or path
-            A file that ends in `.html`.
-        """
-        suffix_of(path, (".html", ".htm"))
-        write_text(path, self.html)
-
-    def save_tables(self, folder: FilePath) -> None:
-        """Write each of `tables` as a CSV file.
-
-        Parameters
-        ----------
-        folder : str or path
-            It is made if need be.
-        """
-        files = {Path(folder, f"{name}.csv"): frame for name, frame in self.tables.items()}
-        refuse_inputs(files)
-        make_folder(folder)
-        for path, frame in files.items():
-            write_table(path, frame)
-
-    def save_figures(self, folder: FilePath, suffix: str = ".pdf") -> None:
-        """Write each figure to a file of its own.
-
-        Parameters
-        ----------
-        folder : str or path
-            It is made if need be.
-        suffix : {".pdf", ".svg", ".png"}, default ".pdf"
-            The format.
-        """
-        suffix = suffix_of(f".{suffix.lstrip('.')}", FIGURE_SUFFIXES)
-        files = {Path(folder, name + suffix): shown for name, shown in self.figures.items()}
-        refuse_inputs(files)
-        make_folder(folder)
-        for path, shown in files.items():
-            save_figure(shown.draw(new_axes()), path)
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the first figure.
-
-        Parameters
-        ----------
-        ax : matplotlib.axes.Axes, optional
-            Where to draw.
-
-        Returns
-        -------
-        matplotlib.axes.Axes
-        """
-        return next(iter(self.figures.values())).draw(ax)
-
-    def summary(self) -> str:
-        """List the findings.
-
-        Returns
-        -------
-        str
-            A line for each.
-        """
-        return "\n".join(f"- {finding}" for finding in self.findings)
-
-    def to_json(self) -> str:
-        """Give the findings, the warning and the provenance as JSON.
-
-        Returns
-        -------
-        str
-            One JSON object.
-        """
-        content = {
-            "findings": self.findings,
-            "warning": self.warning,
-            "provenance": self.provenance,
-        }
-        return to_json(content)
-
-    def __repr__(self) -> str:
-        return f"<Report: {self.title}, {len(self.findings)} findings, {len(self.tables)} tables>"
-
-    def _repr_html_(self) -> str:
-        return framed(self.html, self.title)
+    if study.serial_interval is not None:
+        _check_serial_interval(study.serial_interval, study.is_outbreak)
 
 
-def _anchor(heading: str) -> str:
-    return re.sub(r"\W+", "-", heading.lower()).strip("-")
-
-
-def _trimmed(section: Section) -> Section:
-    findings = [line[:_LONGEST_TEXT] for line in section.findings]
-    text = [line[:_LONGEST_TEXT] for line in section.text]
-    return replace(section, findings=findings, text=text)
-
-
-def _cell(value: object, column: pl.Series) -> str:
-    if value is None:
-        return "–"
-    if isinstance(value, int) and column.name != "node":
-        return f"{value:,}"
-    return figure(value) if isinstance(value, float) else str(value)[:_LONGEST_CELL]
+def _check_serial_interval(serial_interval: SerialInterval, is_outbreak: bool) -> None:
+    if not is_outbreak:
+        raise InputError("A serial interval applies only to an outbreak.")
+    if is_distribution(serial_interval):
+        median_of(serial_interval)
+    else:
+        lag_chances(serial_interval, 1, 1)

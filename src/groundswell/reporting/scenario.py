@@ -12,7 +12,8 @@ from groundswell.errors import InputError
 from groundswell.hints import FilePath, Rng
 from groundswell.io.readers import read_events, read_network
 from groundswell.models.adoption import Adoption
-from groundswell.reporting.page import Report, report
+from groundswell.reporting.page import report
+from groundswell.reporting.result import Report
 from groundswell.runtime.streams import generator_for, settle_rng
 from groundswell.simulation.run import simulate
 from groundswell.structure.generators import planted_communities, preferential_attachment
@@ -58,12 +59,13 @@ def demo(folder: FilePath = "groundswell-demo", *, rng: Rng = 1) -> Report:
     rng = settle_rng(rng)
     _refuse_others_files(folder)
     follows, posts = write_scenario(folder, rng)
+    inputs = f"--network {follows.name} --events {posts.name}"
     page = report(
         read_network(follows),
         read_events(posts),
         title="A simulated protest",
         note=_NOTE,
-        command=f"groundswell report --network {follows.name} --events {posts.name} --rng {rng}",
+        command=f"groundswell report {inputs} --rng {rng} -o report-again.html",
         rng=rng,
     )
     page.save(Path(folder, "report.html"))

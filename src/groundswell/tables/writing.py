@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
@@ -59,16 +60,20 @@ def write_table(path: FilePath, frame: pl.DataFrame) -> None:
         elif suffix == ".jsonl":
             frame.write_ndjson(stream)
         else:
-            # Unquoted, a first cell that starts with # or % would look like a comment.
-            is_marked = frame.to_series().cast(pl.String).str.contains("^[#%]").any()
-            defused(frame).write_csv(
-                stream,
-                separator="\t" if suffix == ".tsv" else ",",
-                quote_style="non_numeric" if is_marked else "necessary",
-                datetime_format=UTC_FORMAT,
-                compression="gzip" if suffix == ".csv.gz" else "uncompressed",
-                check_extension=False,
-            )
+            write_delimited(stream, frame, suffix)
+
+
+def write_delimited(stream: IO[bytes], frame: pl.DataFrame, suffix: str = ".csv") -> None:
+    # Unquoted, a first cell that starts with # or % would look like a comment.
+    is_marked = frame.to_series().cast(pl.String).str.contains("^[#%]").any()
+    defused(frame).write_csv(
+        stream,
+        separator="\t" if suffix == ".tsv" else ",",
+        quote_style="non_numeric" if is_marked else "necessary",
+        datetime_format=UTC_FORMAT,
+        compression="gzip" if suffix == ".csv.gz" else "uncompressed",
+        check_extension=False,
+    )
 
 
 def defused(frame: pl.DataFrame) -> pl.DataFrame:

@@ -84,14 +84,14 @@ def influence(
         contacts = FromParents(timeline) if net is None else by_generations(timeline)
         return Influence(timeline, contacts, None, Workers(threads), origin)
     why = explain(check_network(net), log, rng=rng, threads=threads)
-    return Influence(timeline, _along_network(why), why, Workers(threads), origin)
+    return Influence(timeline, along_network(why), why, Workers(threads), origin)
 
 
 def _upheld(why: Explanation) -> float:
     return why.share.value / max(why.share.value + why.placebo_share, 1e-300)
 
 
-def _along_network(why: Explanation) -> AlongNetwork:
+def along_network(why: Explanation) -> AlongNetwork:
     """With the course over time of the better of the two terms that add up over neighbours."""
     mechanisms = why.mechanisms
     additive = (mechanisms.fits["simple"], mechanisms.fits["fractional"])

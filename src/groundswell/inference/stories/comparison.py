@@ -77,14 +77,14 @@ def compare_items(
     timeline = timeline_of(net, log).require_items("compare_items").require_adopters()
     labels = None if by is None else labels_of(timeline, by)
     has_links = net is not None or log.has_parents or window is not None
-    linker = linker_for(timeline, window) if has_links else _link_nothing
+    linker = linker_for(timeline, window) if has_links else link_nothing
     origin = provenance(
         "compare_items", by=by if isinstance(by, str | None) else "given", window=window
     )
     return ItemComparison(timeline, linker, labels, origin)
 
 
-def _link_nothing(events: Events) -> Ints:
+def link_nothing(events: Events) -> Ints:
     return np.full(len(events), -1, np.int32)
 
 
@@ -124,7 +124,7 @@ class ItemComparison(Result):
 
     def _measured(self, timeline: Timeline) -> pl.DataFrame:
         items = measure_items(timeline, grow_forest(timeline, self._linker))
-        if self._linker is not _link_nothing:
+        if self._linker is not link_nothing:
             return items
         return items.with_columns(pl.when(False).then(pl.col(*SHAPES, "cascades")).name.keep())
 
@@ -197,8 +197,8 @@ class ItemComparison(Result):
             unlabelled=0 if self._labels is None else self._labels.null_count(),
             uncompared=self._uncompared(),
             age=self._telling_age,
-            has_shapes=self._linker is not _link_nothing,
-            are_links_inferred=self._linker not in (None, _link_nothing),
+            has_shapes=self._linker is not link_nothing,
+            are_links_inferred=self._linker not in (None, link_nothing),
             clock=self._timeline.clock,
         )
 

@@ -31,3 +31,15 @@ def spreads(ax: Axes | None, curves: pl.DataFrame, blocks: bool, has_values: boo
         layer = 3 if name == "chosen" else 2
         style.curve(ax, line, x, "spread", name.capitalize(), colour, marker=marker, zorder=layer)
     return style.finish(ax, whole="x" if x == "k" else "", from_zero=False, legend="above")
+
+
+def rules(ax: Axes | None, frame: pl.DataFrame) -> Axes:
+    """`frame` has each `rule` with its `share_of_best`, the best first."""
+    ax = style.begin(ax, "Gain, as a share of the best")
+    known = frame.drop_nulls()
+    if known.is_empty():
+        return style.say_instead(ax, "No rule gained anything in the trial runs")
+    colours = [style.ORANGE] + [style.MUTED] * (known.height - 1)
+    ax.barh(range(known.height), known["share_of_best"], color=colours)
+    style.people_down(ax, known.select(node="rule"))
+    return style.finish(ax, from_zero=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
@@ -41,8 +41,9 @@ ABOVE: dict[str, Any] = {  # a legend in one row, clear of the data
 _LONGEST_LABEL = 24  # characters
 _MOST_POINTS = 1000  # of one line; more would only swell the file
 _DATE_FORMATS: dict[str, Any] = {  # by level, from years down to seconds
-    "zero_formats": ["", "%Y", "%b", "%d %b", "%H:%M", "%H:%M"],
-    "offset_formats": ["", "%Y", "%b %Y", "%Y", "%d %b %Y", "%d %b %Y, %H:%M"],
+    "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"],
+    "zero_formats": ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+    "offset_formats": ["", "%Y", "%Y", "%Y", "%d %b %Y", "%d %b %Y, %H:%M"],
 }
 
 
@@ -105,6 +106,12 @@ def finish(ax: Axes, *, whole: str = "", from_zero: bool = True, legend: Any = "
         ax.legend(frameon=False, fontsize=9.5, ncols=min(len(handles), 5), **ABOVE)
     elif handles:
         ax.legend(fontsize=9.5, loc=legend, framealpha=0.85, edgecolor="none")
+    return ax
+
+
+def reworded(ax: Axes, reword: Callable[[str], str]) -> Axes:
+    """With other words on its upright axis."""
+    ax.yaxis.label.set_text(reword(ax.get_ylabel()))
     return ax
 
 

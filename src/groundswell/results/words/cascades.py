@@ -6,7 +6,7 @@ import polars as pl
 
 from groundswell.results.estimates import Estimate, Standing
 from groundswell.results.words.nulls import UNCONFIRMED
-from groundswell.results.words.numbers import counted
+from groundswell.results.words.numbers import counted, part, people
 from groundswell.results.words.times import duration
 from groundswell.tables.clock import Clock
 
@@ -49,13 +49,14 @@ def sizes(distribution: pl.DataFrame) -> str:
     def share_up_to(size: int) -> float:
         return int(distribution.filter(pl.col("size") <= size)["cascades"].sum()) / total
 
-    small = f"{share_up_to(1):.0%} never got beyond one person"
-    if share_up_to(1) < _WORTH_SAYING:
-        small = f"{share_up_to(2):.0%} never got beyond two people"
-    return (
-        f"The log falls into {counted(total, 'cascade')}. {small}, and the largest drew in "
-        f"{distribution['size'][-1]:,}."
-    )
+    largest = distribution["size"][-1]
+    if total == 1:
+        return f"The log is one cascade, of {people(largest)}."
+    median = next(size for size in distribution["size"] if share_up_to(size) >= 0.5)
+    small = f"half of them reached at most {people(median)}"
+    if share_up_to(1) >= _WORTH_SAYING:
+        small = f"{part(share_up_to(1))} of them never got beyond one person"
+    return f"The log falls into {total:,} cascades: {small}, and the largest drew in {largest:,}."
 
 
 def cores_of_starters(facts: CascadeFacts) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from groundswell.results.estimates import Estimate, Standing
-from groundswell.results.words.nulls import UNCONFIRMED
+from groundswell.results.words.nulls import UNCONFIRMED, by_little
 
 
 class Peak(NamedTuple):
@@ -45,9 +45,11 @@ def _against_null(facts: ExposureFacts) -> str:
         f"The chance of adopting was {facts.lift:.2f} times as high with active neighbours as "
         f"without, and shuffled times give {facts.shuffled_lift:.2f}."
     )
+    margin = by_little(facts.lift, facts.shuffled_lift.value)
     verdicts = {
-        "above": "That is more than by chance, as under influence or when friends share a timing.",
-        "below": "That is less than by chance.",
+        "above": f"That is more than by chance{margin}, as under influence or when friends share a "
+        "timing.",
+        "below": f"That is less than by chance{margin}.",
         "as chance": "That is no different from chance, so the curve does not show influence.",
         "unconfirmed": UNCONFIRMED,
     }

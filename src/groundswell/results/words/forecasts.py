@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from groundswell.results.words.numbers import counted, figure
+from groundswell.results.words.numbers import counted, figure, in_a_row, mention
 from groundswell.results.words.times import moment
 from groundswell.tables.clock import Clock
 
@@ -58,11 +58,7 @@ def basis(
     allowances = ["each poster's audience"] * has_audience
     if rhythm is not None:
         allowances.append(f"a {rhythm} rhythm")
-    return _and(used) + (f", allowing for {_and(allowances)}" if allowances else "")
-
-
-def _and(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+    return in_a_row(used) + (f", allowing for {in_a_row(allowances)}" if allowances else "")
 
 
 def _count(value: float) -> str:
@@ -74,7 +70,7 @@ def percent(level: float) -> str:
     return f"{100 * level:.10g}%"
 
 
-def _about(expected: float) -> str:
+def about(expected: float) -> str:
     return f"about {expected:,.0f}" if round(expected) else "none"
 
 
@@ -118,12 +114,12 @@ def _of_one(row: dict[str, Any], facts: Outlook) -> list[str]:
 
 
 def _of_items(ranking: pl.DataFrame, facts: Outlook) -> list[str]:
-    expected = f"{_about(float(ranking['doubling'].sum()))} to double"
+    expected = f"{about(float(ranking['doubling'].sum()))} to double"
     leaders = ranking.filter(pl.col("median") > pl.col("so_far"))
     lead = "Expected to gain most"
     if facts.size is not None:
         below = ranking.filter(pl.col("so_far") <= facts.size)
-        expected += f", and {_about(float(below['passing'].sum()))} to pass {facts.size:,.10g}"
+        expected += f", and {about(float(below['passing'].sum()))} to pass {facts.size:,.10g}"
         if below.height < ranking.height:
             expected += f" besides the {ranking.height - below.height:,} already past it"
         leaders = below.filter(pl.col("passing") >= 0.01)
@@ -134,13 +130,14 @@ def _of_items(ranking: pl.DataFrame, facts: Outlook) -> list[str]:
     ]
     named = [_leader(row) for row in leaders.head(_NAMED_ITEMS).iter_rows(named=True)]
     if named:
-        sentences.append(f"{lead}: {_and(named)}.")
+        sentences.append(f"{lead}: {in_a_row(named)}.")
     return sentences
 
 
 def _leader(row: dict[str, Any]) -> str:
     chance = f", {_chance(row['passing'])}" if "passing" in row else ""
-    return f"{row['item']!r} (from {row['so_far']:,} to about {row['median']:,}{chance})"
+    item = mention(row["item"], "item")
+    return f"{item} (from {row['so_far']:,} to about {row['median']:,}{chance})"
 
 
 def backtest(scores: pl.DataFrame, facts: Record) -> str:

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import polars as pl
 
 from groundswell.results.estimates import Estimate
-from groundswell.results.words.numbers import people, with_interval
+from groundswell.results.words.numbers import mention, people, with_interval
 
 Finding: TypeAlias = Literal["influence differs", "readiness differs", "all alike", "no influence"]
 
@@ -59,6 +59,6 @@ def _leader(persons: pl.DataFrame) -> str:
     strength = with_interval((first["influence"], first["low"], first["high"]), "times the usual")
     return (
         f"Clearly above the usual: {people(clear.height)}. The surest is "
-        f"{first.get('name') or first['node']!r}, at {strength}, who ranks between "
-        f"{first['best_rank']:,} and {first['worst_rank']:,} of {persons.height:,}."
+        f"{mention(first.get('name') or first['node'], 'person')}, at {strength}, who ranks "
+        f"between {first['best_rank']:,} and {first['worst_rank']:,} of {persons.height:,}."
     )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 _MOST_MORE_PLACES = 2
+_LONGEST_LABEL = 80  # characters; ids can be of any length, and a sentence must not be
 
 
 def figure(value: float) -> str:
@@ -26,6 +27,12 @@ def telling_apart(first: float, second: float, places: int, kind: str) -> str:
 
 def in_a_row(phrases: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+
+
+def mention(label: object, noun: str) -> str:
+    """An id or a name. `noun` goes before one that is a number, which would look like a count."""
+    text = str(label)[:_LONGEST_LABEL]
+    return f"{noun} {text}" if text.isdigit() else repr(text)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

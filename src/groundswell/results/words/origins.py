@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from groundswell.results.words.numbers import counted, people
+from groundswell.results.words.numbers import counted, mention, people
 
 _UNRELIABLE = 0.7  # a coverage
 _LEADS = 0.25  # the probability from which one suspect is worth naming first
@@ -12,7 +12,7 @@ def summary(
     suspects: pl.DataFrame, likely: int, coverage: float, several: bool, elsewhere: int
 ) -> str:
     first = suspects.row(0, named=True)
-    who = repr(first.get("name") or first["node"])
+    who = mention(first.get("name") or first["node"], "case" if first["case"] else "person")
     if not first["case"]:
         who += ", who is no known case"
     cases = counted(int(suspects["case"].sum()), "case")

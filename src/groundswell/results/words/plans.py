@@ -55,15 +55,6 @@ def summary(facts: PlanFacts) -> str:
     return f"{gain(facts)} The choice is by {facts.method}. {promise}"
 
 
-def advice(length: str, count: int, added: Estimate, prevented: Estimate, is_new: bool) -> str:
-    item = "for a new item, " if is_new else ""
-    return (
-        f"If the fitted pattern is real influence, then {item}over the next {length}, winning over "
-        f"{count} well-placed people would add {with_interval(added, 'adopters', 'z,.0f')}, and "
-        f"removing {count} would prevent {with_interval(prevented, spec='z,.0f')}."
-    )
-
-
 def doing_nothing(adopters: float, is_new: bool) -> str:
     source = "the fitted model gives a new item" if is_new else "the forecast is"
     return f"If nothing is done, {source} about {adopters:,.0f} adopters in all."

@@ -1,12 +1,14 @@
 """Reproduction numbers."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import polars as pl
 
-from groundswell.results.words.numbers import with_interval
+from groundswell.results.words.numbers import counted, with_interval
 
 Obstacle: TypeAlias = Literal["no influence", "missing links", "too short"]
+
+_UNDETERMINED = 10  # the ratio of an interval's ends, from which it says nothing
 
 
 def summary(generations: pl.DataFrame, obstacle: Obstacle | None, is_inferred: bool) -> str:
@@ -18,11 +20,29 @@ def summary(generations: pl.DataFrame, obstacle: Obstacle | None, is_inferred: b
     if obstacle is not None:
         return _only_a_bound(obstacle, generations.filter(pl.col("low") > 0))
     known = generations.drop_nulls("r")
-    offspring = with_interval(known.select("r", "low", "high").row(0), "further adopters", ".2f")
+    first = known.row(0, named=True)
+    estimate = (first["r"], first["low"], first["high"])
+    offspring = with_interval(estimate, "further adopters", ".2f" if first["r"] < 10 else ",.0f")
     text = f"{_who(known)} was followed by {offspring}."
+    if _is_loose(first):
+        text = (
+            "The reproduction number of the first generation is not determined, with only "
+            f"{counted(first['cases'], 'case')} in it."
+        )
+    later = [row["r"] for row in known.slice(1).rows(named=True) if not _is_loose(row)]
+    if len(later) > 1:
+        text += (
+            f" In later generations the estimates run from {min(later):.2f} to {max(later):.2f}."
+        )
     if is_inferred:
         text += " The links are inferred from timing, net of coincidence."
     return text
+
+
+def _is_loose(generation: dict[str, Any]) -> bool:
+    """Whether its interval is too wide to say anything, even on which side of 1 it lies."""
+    low, high = generation["low"], generation["high"]
+    return bool(low < 1 < high and high > _UNDETERMINED * low)
 
 
 def _who(known: pl.DataFrame) -> str:
@@ -37,4 +57,7 @@ def _only_a_bound(obstacle: Obstacle, bounded: pl.DataFrame) -> str:
     if bounded.is_empty():
         return text
     least = bounded["low"][0]
-    return f"{text} {_who(bounded)} was followed by at least {least:.2f} further adopters."
+    return (
+        f"{text} {_who(bounded)} is followed by at least {least:.2f} further adopters, counting "
+        "those still to come."
+    )

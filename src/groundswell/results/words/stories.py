@@ -1,11 +1,12 @@
 """Many items side by side."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from groundswell.errors import listing
-from groundswell.results.words.numbers import counted, figure, people
+from groundswell.results.words.numbers import counted, figure, mention, people
 from groundswell.results.words.times import duration
 from groundswell.tables.clock import Clock
 
@@ -36,11 +37,9 @@ class StoryFacts:
 
 
 def summary(facts: StoryFacts) -> str:
-    sentences = [_overview(facts.items)]
+    sentences = [overview(facts.items)]
     if facts.differences is not None:
-        sentences += [*_scope(facts), _groups(facts.differences)]
-        if facts.uncompared and facts.differences.height:
-            sentences.append(f"Too few items to compare: {listing(facts.uncompared)}.")
+        sentences.append(comparison(facts))
     if not facts.has_shapes:
         sentences.append("Depth, breadth and virality need parents, or a network.")
     if facts.are_links_inferred:
@@ -48,12 +47,20 @@ def summary(facts: StoryFacts) -> str:
     return " ".join(sentences)
 
 
-def _overview(items: pl.DataFrame) -> str:
+def comparison(facts: StoryFacts) -> str:
+    assert facts.differences is not None
+    sentences = [*_scope(facts), _groups(facts.differences)]
+    if facts.uncompared and facts.differences.height:
+        sentences.append(f"Too few items to compare: {listing(facts.uncompared)}.")
+    return " ".join(sentences)
+
+
+def overview(items: pl.DataFrame) -> str:
     largest = items.row(items["size"].arg_max() or 0, named=True)
     return (
         f"Of {counted(items.height, 'item')}, half reached at most "
         f"{people(items['size'].sort()[(items.height - 1) // 2])}, and the largest, "
-        f"{largest['item']!r}, reached {largest['size']:,}."
+        f"{mention(largest['item'], 'item')}, reached {largest['size']:,}."
     )
 
 
@@ -77,14 +84,23 @@ def _groups(differences: pl.DataFrame) -> str:
 def _listed(differences: pl.DataFrame) -> str:
     strength = pl.col("ratio").log().abs() / (pl.col("high") / pl.col("low")).log()
     ranked = differences.sort(strength, descending=True, maintain_order=True)
-    said = [
-        f"{row['first']!r} has {figure(row['ratio'])} times the {NAMES[row['measure']]} of "
-        f"{row['second']!r} ({figure(row['low'])} to {figure(row['high'])})"
-        for row in ranked.head(_MOST_SAID).rows(named=True)
-    ]
+    said = [_difference(row) for row in ranked.head(_MOST_SAID).rows(named=True)]
     if ranked.height > _MOST_SAID:
         said.append(f"and {counted(ranked.height - _MOST_SAID, 'more difference')} stand out")
     return f"{'; '.join(said)}."
+
+
+def _difference(row: dict[str, Any]) -> str:
+    """From the side of the group that has more, since "0.108 times" is hard to picture."""
+    more, less = row["first"], row["second"]
+    ratio, low, high = row["ratio"], row["low"], row["high"]
+    if ratio < 1:
+        more, less = less, more
+        ratio, low, high = 1 / ratio, 1 / high, 1 / low
+    return (
+        f"{more!r} has {figure(ratio)} times the {NAMES[row['measure']]} of {less!r} "
+        f"({figure(low)} to {figure(high)})"
+    )
 
 
 def _scope(facts: StoryFacts) -> list[str]:

@@ -1,11 +1,12 @@
 """The superstar model against preferential attachment."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from groundswell.hints import Id
 from groundswell.results.estimates import Estimate
-from groundswell.results.words.numbers import counted, with_interval
+from groundswell.results.words.numbers import counted, part, people, with_interval
 
 Closer: TypeAlias = Literal["superstar", "attachment", "mixed"]
 
@@ -37,9 +38,19 @@ class SuperstarFacts(NamedTuple):
     extra_edge_share: float
 
 
-def share(facts: SuperstarFacts) -> str:
+class Spreaders(NamedTuple):
+    first: str
+    most: int  # people who name the first
+    top: int
+    share: float  # of the pairs, that the top hold
+    sources: int
+    pairs: int
+    has_many_items: bool
+
+
+def share(facts: SuperstarFacts, who: str = "") -> str:
     whom = f"of the {facts.n:,} connected people directly"
-    text = f"The account {facts.superstar!r} drew "
+    text = f"The best connected, {who}, drew " if who else f"The account {facts.superstar!r} drew "
     text += f"{with_interval(facts.share, whom, '.1%', facts.level)}."
     if facts.n < facts.n_all:
         text += (
@@ -95,12 +106,29 @@ def several(events: Mapping[str, SuperstarFacts]) -> str:
     return "\n\n".join(f"{name}: {summary(facts)}" for name, facts in events.items())
 
 
+def across(events: Collection[SuperstarFacts]) -> str:
+    shares = sorted(facts.share.value for facts in events)
+    closer = Counter(facts.closer for facts in events if not facts.neither_fits)
+    undecided = len(events) - closer["superstar"] - closer["attachment"]
+    return (
+        f"In {len(events)} of the largest items, the best connected account drew from "
+        f"{part(shares[0])} to {part(shares[-1])} of the item's connected people directly. The "
+        f"superstar law is the closer in {closer['superstar']}, preferential attachment in "
+        f"{closer['attachment']}, and neither in {undecided}. As an exact description, the "
+        f"superstar model is rejected in {sum(facts.is_rejected for facts in events)}."
+    )
+
+
 def population(size: int, red: int, time: float) -> str:
     return f"{counted(size, 'individual')}, {red:,} of them red, by time {time:.3g}."
 
 
-def top_spreaders(shown: int, accounts: int, share_drawn: float) -> str:
+def top_spreaders(facts: Spreaders) -> str:
+    over = " over all items" * facts.has_many_items
+    text = f"Named most often as a source is {facts.first}, by {people(facts.most)}{over}."
+    if facts.top == facts.sources:
+        return text
     return (
-        f"The top {shown} of {accounts:,} accounts that were passed on drew {share_drawn:.0%} of "
-        "all who passed something on, counting each pair of accounts once."
+        f"{text} Of the {facts.pairs:,} pairs of a source and someone who names them, "
+        f"{part(facts.share)} belong to the top {facts.top} of {facts.sources:,} sources."
     )

@@ -2,8 +2,8 @@
 
 from groundswell.results.audits import Match
 from groundswell.results.estimates import Estimate, Standing
-from groundswell.results.words.nulls import UNCONFIRMED
-from groundswell.results.words.numbers import counted
+from groundswell.results.words.nulls import UNCONFIRMED, by_little
+from groundswell.results.words.numbers import counted, telling_apart
 
 _MORE_OR_LESS = {"above": "more", "below": "less"}
 
@@ -17,13 +17,16 @@ def summary(activations: int, defined: int, mean: float, match: Match | None) ->
 def against_null(standing: Standing, mean: float, shuffled: Estimate) -> str:
     if standing == "cannot tell":
         return "No adopter hears from anyone in the network, so no threshold is defined."
-    seen = f"When people first acted, on average {mean:.1%} of those they hear from already had."
+    spec = telling_apart(mean, shuffled.value, 1, "%")
+    seen = f"When people first acted, on average {mean:{spec}} of those they hear from already had."
     if standing == "unconfirmed":
-        return f"{seen} Shuffling the times gives {shuffled:.1%}. {UNCONFIRMED}"
+        return f"{seen} Shuffling the times gives {shuffled:{spec}}. {UNCONFIRMED}"
     verdict = "That is no different from chance"
     if standing in _MORE_OR_LESS:
-        verdict = f"That is {_MORE_OR_LESS[standing]} than by chance"
-    return f"{seen} {verdict}: shuffling the times gives {shuffled:.1%}."
+        verdict = (
+            f"That is {_MORE_OR_LESS[standing]} than by chance{by_little(mean, shuffled.value)}"
+        )
+    return f"{seen} {verdict}: shuffling the times gives {shuffled:{spec}}."
 
 
 def bursts(standing: Standing, difference: Estimate | None, shuffled: Estimate) -> str:

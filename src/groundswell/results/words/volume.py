@@ -48,13 +48,14 @@ def participation(facts: Participation, clock: Clock) -> str:
     if not facts.earlier:
         return f"{who} took part{items}, {between(facts, clock)}."
     return (
-        f"{who} took part{items}. {facts.earlier:,} of their first adoptions came before "
-        f"observation began, and {facts.adoptions - facts.earlier:,} {between(facts, clock)}."
+        f"{who} took part{items}, with "
+        f"{counted(facts.adoptions - facts.earlier, 'first adoption')} {between(facts, clock)} and "
+        f"{facts.earlier:,} before observation began."
     )
 
 
-def pace(facts: Participation, clock: Clock) -> str:
-    which = f"those {facts.adoptions - facts.earlier:,}" if facts.earlier else "the first adoptions"
+def pace(facts: Participation, clock: Clock, noun: str = "first adoptions") -> str:
+    which = f"the later {facts.adoptions - facts.earlier:,}" if facts.earlier else f"the {noun}"
     if facts.items > 1 and not facts.earlier:
         which = f"the {facts.adoptions:,} first adoptions of an item by a person"
     return f"Half of {which} had happened by {moment(clock, facts.median)}."

@@ -1,0 +1,144 @@
+"""The report's one forecast and its backtest, within a budget of work."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from groundswell.data.events import EventLog
+from groundswell.data.network import Network
+from groundswell.data.timeline import Timeline
+from groundswell.errors import InputError
+from groundswell.forecasting.backtesting import backtest
+from groundswell.forecasting.outlook import continue_subject, origin_of, settings_of
+from groundswell.forecasting.result import Forecast
+from groundswell.forecasting.scoring import Backtest
+from groundswell.forecasting.subjects import LogSubject
+from groundswell.hints import PerNode
+from groundswell.inference.explanation import Explanation
+from groundswell.measure.steps import usual_horizon
+from groundswell.runtime.arrays import Ints
+from groundswell.runtime.runner import Workers
+from groundswell.runtime.streams import generator_for
+
+MOST_STORIES = 2000  # that the page lists, forecasts and draws
+_LIVELIEST = 500  # of those, that are chosen for their latest adopters and not for their size
+_MOST_TESTED = 1000  # items, whose backtests are verdict enough
+_RUN_BUDGET = 10**7  # in nodes and arcs, over all runs on the network
+_FEWEST_RUNS = 100
+_MOST_RUNS = 1000
+_RUNS_ON_THE_LARGEST = 40  # which still leave two beyond either end of a 90% interval
+# In nodes and arcs. Beyond this, two more fits would outlast all the other steps together.
+_LARGEST_REFITTED = 2_000_000
+_HALF = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class _Listed(LogSubject):
+    """Some of a log's items. The others still serve as their history."""
+
+    places: Ints | None = None
+
+    @cached_property
+    def wanted(self) -> Ints:
+        assert self.places is not None
+        return self.places
+
+    @property
+    def ids(self) -> pl.Series | None:
+        assert self.timeline.items is not None
+        return self.timeline.items.gather(self.wanted)
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """Many items are forecast without the network, which would cost two fits for each."""
+
+    timeline: Timeline
+    net: Network | None
+    explanation: Explanation | None
+    groups: PerNode | None
+    rng: int
+    workers: Workers
+
+    @cached_property
+    def horizon(self) -> float:
+        return usual_horizon(self.timeline)
+
+    @cached_property
+    def listed(self) -> Ints:
+        """The items that the page has room for."""
+        events = self.timeline.activations
+        if events.n_items <= MOST_STORIES:
+            return np.arange(events.n_items)
+        is_recent = events.time > self.timeline.end - self.horizon
+        recent = np.bincount(events.items()[is_recent], minlength=events.n_items)
+        sizes = np.diff(events.offsets).astype(float)
+        liveliest = np.lexsort((-sizes, -recent))[:_LIVELIEST]
+        sizes[liveliest] = np.inf
+        return np.sort(np.argsort(-sizes, kind="stable")[:MOST_STORIES])
+
+    @property
+    def _size(self) -> int:
+        return self.timeline.net.n_nodes + len(self.timeline.net.arcs.heads)
+
+    @property
+    def _runs(self) -> int:
+        if self._size > _LARGEST_REFITTED:
+            return _RUNS_ON_THE_LARGEST
+        return int(np.clip(_RUN_BUDGET // self._size, _FEWEST_RUNS, _MOST_RUNS))
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        settings = settings_of(None, self.groups, self._runs, self.rng, self.workers)
+        settings = settings._replace(explanation=self.explanation)
+        origin = origin_of("forecast", settings, horizon=self.horizon)
+        subject = LogSubject(self.net, self.timeline.log)
+        if self.timeline.events.n_items > 1:
+            subject = _Listed(None, self.timeline.log, places=self.listed)
+        return continue_subject(subject, self.horizon, settings, origin)
+
+    @property
+    def is_tested_without_network(self) -> bool:
+        return self.net is not None and self._size > _LARGEST_REFITTED
+
+    @property
+    def is_tested_on_a_sample(self) -> bool:
+        return self.timeline.events.n_items > _MOST_TESTED
+
+    @cached_property
+    def test(self) -> Backtest | InputError:
+        """The backtest, or why there is none."""
+        is_modelled = self.net is not None and not self.is_tested_without_network
+        try:
+            return backtest(
+                self.net if is_modelled else None,
+                self._sample() if self.is_tested_on_a_sample else self.timeline.log,
+                groups=self.groups if is_modelled else None,
+                runs=self._runs,
+                rng=self.rng,
+                threads=self.workers.threads,
+                executor=self.workers.executor,
+            )
+        except InputError as error:
+            return error
+
+    def _sample(self) -> EventLog:
+        """At random: the listed items are chosen by how they ended, which a test must not know."""
+        log = self.timeline.log
+        items = self.timeline.items
+        assert items is not None
+        drawn = generator_for(self.rng, "tested").choice(len(items), _MOST_TESTED, replace=False)
+        rows = log.frame.filter(pl.col("item").is_in(items.gather(drawn).implode()))
+        return EventLog(rows, *log.span, log.clock)
+
+    @property
+    def has_failed(self) -> bool:
+        return self.forecast.failed or (isinstance(self.test, Backtest) and self.test.failed)
+
+    @property
+    def leans_on_untested_model(self) -> bool:
+        return self.is_tested_without_network and self.forecast.weights.get("network", 0) > _HALF
