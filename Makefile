@@ -5,7 +5,7 @@ KERNEL_TESTS := $(addprefix tests/,data inference intervention measure runtime s
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 BIOME := npx --yes @biomejs/biome@2.6.12
 
-.PHONY: demo test bounds lint wheel bench calibrate
+.PHONY: demo test bounds lint docs wheel bench calibrate
 
 demo: .venv/core
 	$(BIN)/groundswell demo
@@ -24,6 +24,10 @@ lint: .venv/lint
 	$(BIN)/lint-imports
 	$(BIN)/djlint src --lint
 	$(BIOME) ci --error-on-warnings
+
+# Builds the manual in build/manual, with the tutorials run. A warning is an error.
+docs: .venv/docs
+	$(BIN)/python -m docs.building
 
 # Builds the wheel, and runs the demo from it in a clean environment outside this folder.
 wheel: .venv/core

@@ -1,6 +1,7 @@
 """Reference values, real data, and small random inputs."""
 
 import json
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -124,3 +125,11 @@ def written(content, name="data"):
 def edges_of(net):
     """The pairs as text, in order."""
     return sorted((str(source), str(target)) for source, target, *_ in net.edges().rows())
+
+
+def checked_text(page):
+    """Of a page of the manual, whose links must lead somewhere."""
+    text = page.read_text()
+    for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
+        assert (page.parent / target).exists(), target
+    return text

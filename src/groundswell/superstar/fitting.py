@@ -181,7 +181,7 @@ class SuperstarFit(Result):
 
     @property
     def errors(self) -> pl.DataFrame:
-        """|observed - predicted| / predicted under each law of `frame`, at degrees 1 to 4."""
+        """`|observed - predicted| / predicted` under each law of `frame`, at degrees 1 to 4."""
         return self._as_a_tree.errors
 
     @property
