@@ -37,7 +37,8 @@ def write(folder: Path) -> None:
 
 def _flags_by_group(command, usual) -> dict[str, dict[str, str]]:
     groups = defaultdict(dict)
-    for argument in command.assemble_argument_collection(default_parameter=usual, parse_docstring=True):
+    arguments = command.assemble_argument_collection(default_parameter=usual, parse_docstring=True)
+    for argument in arguments:
         if argument.show:
             flags = ", ".join(f"`{name}`" for name in argument.names)
             groups[argument.parameter.group[0].name][flags] = _meaning(argument)

@@ -3,9 +3,6 @@ import numpy as np
 import pytest
 
 import groundswell as gs
-from groundswell.data.timeline import timeline_of
-from groundswell.measure.scenes import scene_of_log
-from groundswell.results.player import player
 from tests.support import (
     REFERENCE,
     events,
@@ -132,8 +129,7 @@ def test_a_planted_tree_comes_back_whatever_the_clock_says(seed):
     assert log.audit.against_clock == sum(
         times[child] < times[parent] for child, parent in parents.items()
     )
-    scene = scene_of_log(timeline_of(None, log), None)
-    assert player(scene, {"no": "grey", "yes": "red"}, str).caption.startswith("The 1 largest")
+    assert gs.cascades(None, log).player().caption.startswith("The only cascade")
 
 
 def test_an_event_links_to_the_very_post():
