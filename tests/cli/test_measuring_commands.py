@@ -84,3 +84,47 @@ def test_results_of_other_commands_are_exported(run, study):
     people = gs.read_network("all.gexf").attributes
     assert people["community"].to_list() == gs.communities(study[0])["community"].to_list()
     assert people["time"].count() == study[1].frame.height
+
+
+@pytest.mark.parametrize(
+    ("flags", "net"),
+    [
+        (
+            "erdos-renyi -n 50 --mean-degree 3 --rng 1",
+            lambda: gs.erdos_renyi(50, mean_degree=3, rng=1),
+        ),
+        (
+            "configuration --degrees 2,2,3,3 --rng 1",
+            lambda: gs.configuration_network([2, 2, 3, 3], rng=1),
+        ),
+        ("superstar-tree -n 9 --p 1", lambda: gs.superstar_tree(9, 1)),
+        ("grid --rows 2 --columns 3", lambda: gs.grid_network(2, 3)),
+    ],
+)
+def test_generate(run, flags, net):
+    run(f"generate {flags} -o made.csv")
+    assert gs.read_network("made.csv").edges().equals(net().edges())
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("generate ring -n 5 --m 2 -o x.csv", "ring has no --m"),
+        ("generate tree --degree 3 -o x.csv", "tree needs --depth"),
+        ("solve --model ic --p 0.1 --initial S=1 --times 0,1", "compartment model"),
+        ("solve --model sir --beta 1 --delta 1 --initial S=x --times 0,1", "'x'"),
+        ("solve --model sir --beta 1 --delta 1 --initial S=1 --times 0,x", "times"),
+    ],
+)
+def test_wrong_flags_are_named(run, capsys, line, reason):
+    with pytest.raises(SystemExit):
+        run(line)
+    assert reason in capsys.readouterr().err
+
+
+def test_solve_and_branching(run):
+    exact = gs.theory.solve(gs.SIR(2, 1), initial={"S": 990, "I": 10}, times=[0, 0.5, 1])
+    flags = "--model sir --beta 2 --delta 1 --initial S=990 I=10 --times 0:1:3"
+    assert same(run(f"solve {flags} --json"), exact)
+    family = gs.superstar.branching_process(0.3, size=9, rng=1)
+    assert same(run("branching --p 0.3 --size 9 --rng 1 --surgery s.png --json"), family)

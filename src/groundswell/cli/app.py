@@ -34,11 +34,14 @@ _COMMANDS = {
     "simulate": ("simulation", "Run a model on a network, once or many times."),
     "sweep": ("simulation", "Run a model over a range of its parameters."),
     "phase": ("simulation", "Draw the bilingual game's phase diagram."),
-    "outbreak": ("networks", "Give R₀, the chance of an outbreak and its size on a network."),
-    "tipping": ("networks", "Find the threshold below which a cascade reaches everyone."),
+    "solve": ("formulas", "Solve a compartment model for a well-mixed population."),
+    "outbreak": ("formulas", "Give R₀, the chance of an outbreak and its size on a network."),
+    "tipping": ("formulas", "Find the threshold below which a cascade reaches everyone."),
     "communities": ("networks", "Divide a network into densely knit groups."),
     "cores": ("analysis", "Give each node's core number."),
     "superstar": ("analysis", "Fit the superstar model to retweet graphs."),
+    "branching": ("formulas", "Run the branching process behind the superstar model."),
+    "generate": ("generating", "Make a random network or a lattice, to try things on."),
     "export": ("networks", "Write a network with times and results, as for Gephi."),
 }
 

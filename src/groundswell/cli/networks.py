@@ -1,4 +1,4 @@
-"""The commands on a network as such: its groups, its tipping points, and its way out."""
+"""The commands on a network as such: its groups, and its way out."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,19 +7,15 @@ from cyclopts import Parameter
 
 import groundswell as gs
 from groundswell.cli.inputs import EventFile, Layout, NetworkFile
-from groundswell.cli.model_flags import ModelFlags
 from groundswell.cli.outputs import (
     OUTPUT,
     check_output,
     check_table,
     print_table,
-    print_values,
     tell,
     write,
 )
-from groundswell.cli.typed import ids, node_table
-
-Json = Annotated[bool, Parameter(group=OUTPUT)]
+from groundswell.cli.typed import node_table
 
 
 def communities(
@@ -41,44 +37,6 @@ def communities(
     tell([net.audit])
     print_table(found.group_by("community").len("nodes").sort("community"))
     write(lambda: found, output)
-
-
-def tipping(
-    *,
-    seeds: list[str],
-    json: Json = False,
-    network: NetworkFile = NetworkFile(),
-    layout: Layout = Layout(),
-) -> None:
-    """Find the exact threshold below which a cascade from these seeds reaches everyone.
-
-    Args:
-        seeds: The first adopters, by id.
-        json: Print the result as JSON, for scripts.
-    """
-    net = network.read(layout)
-    found = gs.critical_threshold(net, seeds=ids(seeds, net) or [])
-    tell([net.audit])
-    print_values({"critical_threshold": float(found), "exactly": str(found)}, json)
-
-
-def outbreak(
-    *,
-    json: Json = False,
-    network: NetworkFile = NetworkFile(),
-    model: ModelFlags = ModelFlags(),
-    layout: Layout = Layout(),
-) -> None:
-    """Give R₀, the chance of an outbreak and its size: by formula, or from runs where that fails.
-
-    Args:
-        json: Print the result as JSON, for scripts.
-    """
-    chosen = model.build()
-    net = network.read(layout)
-    found = gs.theory.outbreak(net, chosen)
-    tell([net.audit])
-    print_values(found._asdict() | {"simulated": found.simulated}, json)
 
 
 def export(

@@ -10,13 +10,17 @@ function towardsSource(person, distance, aside = 0) {
   return [x + distance * cos - aside * sin, y + distance * sin + aside * cos];
 }
 
+export function length({ point, parent }) {
+  return Math.hypot(parent.point[0] - point[0], parent.point[1] - point[1]);
+}
+
 export function shaft(person) {
   return `M${person.parent.point}L${person.point}`;
 }
 
-export function head(person, length) {
+export function head(person, size) {
   const tip = towardsSource(person, person.radius);
-  const left = towardsSource(person, person.radius + length, length * HEAD_WIDTH);
-  const right = towardsSource(person, person.radius + length, -length * HEAD_WIDTH);
+  const left = towardsSource(person, person.radius + size, size * HEAD_WIDTH);
+  const right = towardsSource(person, person.radius + size, -size * HEAD_WIDTH);
   return `M${tip}L${left}L${right}Z`;
 }

@@ -25,7 +25,7 @@ export function setUpCurve(root, scene, position) {
   function steps(state, lastStop) {
     const heights = scene.counts.map((row) => HEIGHT * (1 - row[state] / peak));
     const moves = across.slice(0, lastStop + 1).map((x, stop) => `H${x}V${heights[stop]}`);
-    return `M0,${heights[0]}${moves.join("")}`;
+    return `M0,${heights[0]}${moves.join("")}${across.length === 1 ? `H${WIDTH}` : ""}`;
   }
 
   const look = (state) => line(state, scene.colours[state]);

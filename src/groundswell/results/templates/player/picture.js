@@ -1,25 +1,38 @@
 // The people and the arrows between them. Each layer is one path, which redraws quickly.
 
-import { head, shaft } from "./arrows.js";
+import { head, length, shaft } from "./arrows.js";
 import { svg } from "./elements.js";
 import { circle, mark, paint } from "./marks.js";
 import { chainOf, stateAt } from "./people.js";
 
 const MARGIN = 45;
+const SMALLEST = 4; // radius, where the picture is 1000 wide
+const LARGEST = 20;
+const CROWDING = 150;
+const RADII_AN_ARROW = 4.5;
 const HEAD_LENGTH = 1.8; // in usual radii
 const RING = 9; // between a pinned person's mark and the ring around it
 
 function frame(points) {
+  if (points.length === 1) return "0 0 1000 1000";
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
   const [left, top] = [xs, ys].map((values) => Math.min(...values) - MARGIN);
   const [right, bottom] = [xs, ys].map((values) => Math.max(...values) + MARGIN);
   return [left, top, right - left, bottom - top].join(" ");
 }
 
+// Smaller in a crowd, and small enough that most arrows show between their ends.
+function radiusFor(drawn, linked) {
+  const lengths = linked.map(length).sort((one, other) => one - other);
+  const short = lengths[Math.floor(lengths.length / 4)] ?? Infinity;
+  const fitting = Math.min(CROWDING / Math.sqrt(drawn.length), short / RADII_AN_ARROW);
+  return Math.max(SMALLEST, Math.min(fitting, LARGEST));
+}
+
 export function setUpPicture(picture, scene, people, position) {
   const drawn = people.filter((person) => person.point);
   const linked = drawn.filter((person) => person.parent);
-  const usualRadius = Math.max(4, Math.min(150 / Math.sqrt(drawn.length), 20));
+  const usualRadius = radiusFor(drawn, linked);
   for (const person of drawn) {
     person.radius = usualRadius * (1 + Math.log1p(person.passed) / 6);
   }
