@@ -133,3 +133,25 @@ def checked_text(page):
     for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
         assert (page.parent / target).exists(), target
     return text
+
+
+def dated(rows, direction="undirected", **options):
+    """From rows of (first, second, since, until), and perhaps a layer."""
+    names = ("first", "second", "since", "until", "layer")
+    columns = dict(zip(names, map(list, zip(*rows, strict=True)), strict=False))
+    return gs.Network.from_frame(columns, direction=direction, **options)
+
+
+def random_spells(seed, n=12, rows=60):
+    """Rows for `dated`, at whole times from 0 to about 20. They overlap, touch and repeat."""
+    first, second, since, length = (
+        np.random.default_rng(seed).integers([n, n, 18, 6], size=(rows, 4)).T
+    )
+    table = np.column_stack([first, second, since, since + length + 1])
+    return table[first != second].tolist()
+
+
+def holding(rows, time, directed):
+    """The arcs that such rows give at one moment."""
+    arcs = {(a, b) for a, b, since, until in rows if since <= time < until}
+    return arcs if directed else arcs | {(b, a) for a, b in arcs}

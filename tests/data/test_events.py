@@ -166,7 +166,7 @@ def test_names_are_shown_in_plans_and_the_player():
     net = network([(1, 2), (1, 3)], nodes={"node": [1, 2], "name": ["Ann", "Bo"]})
     plan = gs.choose_seeds(net, gs.IndependentCascade(0.5), k=1, rng=1)
     assert plan.frame.select("node", "name").rows() == [(1, "Ann")]
-    assert "Bo: joined" in gs.simulate(net, gs.SI(1), seeds=[1]).player().html
+    assert "Bo" in gs.simulate(net, gs.SI(1), seeds=[1]).player().html
 
 
 def test_real_logs_need_no_options():

@@ -176,11 +176,6 @@ def test_a_project_of_several_networks_and_relations():
 @pytest.mark.parametrize(
     "text",
     [
-        GEXF.format("undirected", '<edges><edge source="1" target="2" start="1" end="5"/></edges>'),
-        GEXF.format(
-            "undirected",
-            '<edges><edge source="1" target="2"><spells><spell start="1"/></spells></edge></edges>',
-        ),
         "*Vertices 2\n*Edges\n1 2 [1-5]\n",
         "% sym dynamic\n1 2 1 100\n1 2 -1 200\n",
     ],

@@ -76,6 +76,18 @@ class NetworkFile:
     """The column of layers, such as household and school."""
     no_layer: bool = False
     """Ignore a column called layer."""
+    edge_since: str | None = None
+    """The column of the times from which edges hold. By default, one called since."""
+    edge_until: str | None = None
+    """The column of the times at which they end. By default, one called until."""
+    contact_time: str | None = None
+    """In their place, the column of the times at which contacts begin."""
+    contact_duration: str | None = None
+    """How long a contact lasts, such as 20 or 20s, or the column that says so."""
+    edge_time_format: str | None = None
+    """How those times are written, such as unix or %d/%m/%Y."""
+    no_dates: bool = False
+    """Let every edge last, whatever columns called since and until say."""
     shape: Literal["edges", "dyads", "contacts", "adjacency-list", "matrix", "two-mode"] | None = (
         None
     )
@@ -110,6 +122,11 @@ class NetworkFile:
             weight=_column(self.weight, self.no_weight, "weight"),
             combine=self.combine,
             layer=_column(self.layer, self.no_layer, "layer"),
+            since=False if self.no_dates else self.edge_since,
+            until=self.edge_until,
+            time=self.contact_time,
+            duration=self.contact_duration,
+            time_format=self.edge_time_format,
             keep=self.network_keep or (),
             shape=self.shape,
             project=self.project,

@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from groundswell.data.columns import NO_COLUMNS, rows_at, rows_where
+from groundswell.data.columns import NO_COLUMNS, TIMETABLE, rows_at, rows_where
 from groundswell.data.labels import MAX_NODES
+from groundswell.data.timetables import Timetables
 from groundswell.errors import InputError
 from groundswell.runtime.arrays import Flags, Floats, Ints, group_of_each, offsets_of, plain
 from groundswell.runtime.memory import require_memory
+
+if TYPE_CHECKING:
+    from groundswell.data.timetable_kernels import Spells
 
 MAX_ARCS = 2**31 - 2**8  # with room for the padding that kernels read
 _BYTES_PER_NODE = 16  # while a network is built
@@ -27,6 +31,7 @@ class Arcs:
     offsets: Ints
     heads: Ints
     columns: pl.DataFrame = field(default_factory=lambda: NO_COLUMNS)
+    timetables: Timetables | None = None  # those that the column `TIMETABLE` refers to
 
     @classmethod
     def from_keys(cls, n: int, keys: Ints, columns: pl.DataFrame = NO_COLUMNS) -> "Arcs":
@@ -79,14 +84,42 @@ class Arcs:
 
     def bare(self) -> "Arcs":
         """Without any columns."""
-        return replace(self, columns=NO_COLUMNS) if self.columns.width else self
+        return Arcs(self.offsets, self.heads) if self.columns.width else self
+
+    def dated_by(self, timetables: Timetables | None) -> "Arcs":
+        return self if timetables is self.timetables else replace(self, timetables=timetables)
+
+    @cached_property
+    def dates_only(self) -> "Arcs":
+        """With no column but any dates, and one timetable for all the listings of an arc."""
+        timetables = self.timetables
+        if timetables is None:
+            return Arcs(self.offsets, self.heads)
+        numbers = self.columns[TIMETABLE]
+        if numbers.dtype == pl.List:
+            arcs = np.arange(len(numbers), dtype=np.int32)
+            groups = arcs.repeat(numbers.list.len().to_numpy())
+            timetables = timetables.united(numbers.explode().drop_nulls().to_numpy(), groups)
+            numbers = pl.Series(TIMETABLE, arcs)
+        return Arcs(self.offsets, self.heads, numbers.to_frame(), timetables)
+
+    @cached_property
+    def spells(self) -> "Spells":
+        """When each arc holds, for kernels."""
+        from groundswell.data.timetable_kernels import Spells
+
+        united = self.dates_only
+        if united.timetables is None:
+            return Spells(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0), np.empty(0))
+        return united.timetables.of(plain(united.columns[TIMETABLE], np.int32))
 
     def weighing(self, weights: Floats) -> "Arcs":
         """With these weights as the only column."""
-        return replace(self, columns=pl.DataFrame({"weight": weights}))
+        return Arcs(self.offsets, self.heads, pl.DataFrame({"weight": weights}))
 
     def reversed(self) -> "Arcs":
-        return Arcs.between(self.n_nodes, self.heads, self.tails(), self.columns)
+        turned = Arcs.between(self.n_nodes, self.heads, self.tails(), self.columns)
+        return turned.dated_by(self.timetables)
 
     def where(self, kept: Flags) -> "Arcs":
         if len(kept) - np.count_nonzero(kept) < _FEW_GO * len(kept):
@@ -94,7 +127,7 @@ class Arcs:
             offsets = (self.offsets - gone_before).astype(np.int32)
         else:
             offsets = offsets_of(kept, np.int32)[self.offsets]
-        return Arcs(offsets, self.heads[kept], rows_where(self.columns, kept))
+        return Arcs(offsets, self.heads[kept], rows_where(self.columns, kept), self.timetables)
 
     def joins(self, nodes: Flags) -> Flags:
         """For each arc, whether both of its ends are among `nodes`."""

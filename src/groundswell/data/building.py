@@ -13,6 +13,7 @@ from groundswell.errors import InputError, check_choice
 from groundswell.results.audits import NetworkAudit
 from groundswell.runtime.arrays import Ints, plain
 from groundswell.tables.roles.edges import EdgeColumns
+from groundswell.tables.roles.spells import RowSpells
 
 
 class Parts(NamedTuple):
@@ -28,23 +29,20 @@ def build(edges: EdgeColumns, combine: Combine | None) -> Parts:
         check_choice("combine", combine, get_args(Combine))
         if edges.weights is None:
             raise InputError(f"combine= merges weights, but {name} has none. Name their column.")
-    labels, listed, node_columns = _numbered(edges)
+    labels, listed, spells, node_columns = _numbered(edges)
     rows = edges.table.frame.height
     self_loops = len(edges.first) - len(listed.keys)
-    reason = edges.reason
+    notes = edges.table.notes
+    if spells is not None and (instants := np.count_nonzero(spells.since == spells.until)):
+        notes += (f"{instants:,} of the rows end the moment they start, and so never hold",)
     try:
-        pairs = merged(listed, combine)
-        repeats = len(listed.keys) - pairs.n_ties()
-        del listed
-        if edges.direction is None:
-            if not is_symmetric(pairs):
-                raise edges.unclear_direction()
-            reason = "as every edge is listed both ways"
-        is_undirected = edges.direction in (None, "undirected")
-        if is_undirected and (combine or (edges.direction and not is_symmetric(pairs))):
-            pairs = both_ways(pairs, combine)
+        if spells is None:
+            arcs, repeats = _lasting(edges, len(labels), listed, combine)
+        else:
+            arcs, repeats = _dated(edges, len(labels), listed, spells, combine)
     except WeightsDiffer as clash:
         raise _unclear_weight(clash, labels) from None
+    reason = edges.reason if edges.direction else "as every edge is listed both ways"
     audit = NetworkAudit(
         name=name,
         rows=rows,
@@ -56,13 +54,40 @@ def build(edges: EdgeColumns, combine: Combine | None) -> Parts:
         weight=None if edges.weights is None else edges.weights.name,
         layer=edges.layer,
         unused_columns=edges.unused,
-        notes=edges.table.notes,
+        notes=notes,
+        dates=() if spells is None else spells.columns.names,
     )
-    arcs = Arcs.from_keys(len(labels), pairs.keys, pairs.columns)
     return Parts(labels, arcs, node_columns, audit)
 
 
-def _numbered(edges: EdgeColumns) -> tuple[Labels, Pairs, pl.DataFrame]:
+def _lasting(
+    edges: EdgeColumns, n: int, listed: Pairs, combine: Combine | None
+) -> tuple[Arcs, int]:
+    """With the number of rows that were merged."""
+    pairs = merged(listed, combine)
+    repeats = len(listed.keys) - pairs.n_ties()
+    if edges.direction is None and not is_symmetric(pairs):
+        raise edges.unclear_direction()
+    is_undirected = edges.direction in (None, "undirected")
+    if is_undirected and (combine or (edges.direction and not is_symmetric(pairs))):
+        pairs = both_ways(pairs, combine)
+    return Arcs.from_keys(n, pairs.keys, pairs.columns), repeats
+
+
+def _dated(
+    edges: EdgeColumns, n: int, listed: Pairs, spells: RowSpells, combine: Combine | None
+) -> tuple[Arcs, int]:
+    from groundswell.data.dated_building import dated_arcs, is_listed_both_ways  # they compile
+
+    if edges.direction is None and not is_listed_both_ways(listed, spells):
+        raise edges.unclear_direction()
+    is_directed = edges.direction not in (None, "undirected")
+    arcs = dated_arcs(n, listed, spells, is_directed, combine)
+    assert arcs.timetables is not None
+    return arcs, len(listed.keys) - len(arcs.timetables.since)
+
+
+def _numbered(edges: EdgeColumns) -> tuple[Labels, Pairs, RowSpells | None, pl.DataFrame]:
     """The labels, the rows in the direction of spread without self-loops, and the attributes."""
     ids = [edges.first, edges.second, *(table["node"] for table in edges.nodes)]
     labels, (first, second, *places) = number_ids(ids)
@@ -74,11 +99,14 @@ def _numbered(edges: EdgeColumns) -> tuple[Labels, Pairs, pl.DataFrame]:
     keys = pack(second, first) if edges.direction == "follows" else pack(first, second)
     weights = None if edges.weights is None else plain(edges.weights, np.float64)
     pairs = Pairs(keys, weights, edges.kept)
+    spells = edges.spells
     is_proper = first != second
     if not is_proper.all():
         weights = None if weights is None else weights[is_proper]
         pairs = Pairs(keys[is_proper], weights, rows_where(edges.kept, is_proper))
-    return labels, pairs, _attributes(edges.nodes, places, len(labels))
+        if spells is not None:
+            spells = spells._replace(since=spells.since[is_proper], until=spells.until[is_proper])
+    return labels, pairs, spells, _attributes(edges.nodes, places, len(labels))
 
 
 def _attributes(tables: list[pl.DataFrame], places: list[Ints], n: int) -> pl.DataFrame:

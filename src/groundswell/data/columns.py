@@ -13,6 +13,7 @@ NO_COLUMNS = pl.DataFrame()
 LAYER = "layer"
 LAYER_WEIGHT = "layer:weight"  # a pair's own weight in that layer
 LAYER_COMBINE = "layer:combine"  # how those make the pair's weight, unless they add up
+TIMETABLE = "dates:timetable"  # its number among the arcs' `Timetables`
 
 
 def rows_at(columns: pl.DataFrame, positions: Ints) -> pl.DataFrame:

@@ -4,17 +4,13 @@ A pair is one arc, however many layers list it. Its weight in each layer stands 
 name, and the arc's own weight merges those.
 """
 
-import numpy as np
 import polars as pl
 
 from groundswell.data.arcs import Arcs
 from groundswell.data.columns import LAYER, LAYER_WEIGHT, one_row_a_listing
-from groundswell.data.merging import Pairs, merged
+from groundswell.data.listings import listings_of, with_listings
 from groundswell.errors import InputError, listing
 from groundswell.hints import Id
-from groundswell.runtime.arrays import plain
-
-_KEY = "\0arc"  # no column of a user's has this name
 
 
 def layer_names(arcs: Arcs) -> list[Id]:
@@ -25,19 +21,20 @@ def layer_names(arcs: Arcs) -> list[Id]:
     return names.drop_nulls().unique().sort().to_list()
 
 
-def arcs_of_layer(arcs: Arcs, name: Id) -> Arcs:
-    """Those of one layer, among the same nodes and with that layer's own weights."""
+def layer_number(arcs: Arcs, name: Id) -> int:
+    """Its position among the `layer_names`."""
     names = layer_names(arcs)
     if not names:
         raise InputError("The network has no layers. Name their column with layer= (--layer).")
     if str(name) not in map(str, names):
         raise InputError(f"The network has no layer {name!r}. Its layers are {listing(names)}.")
-    kept = arcs.columns.drop("weight", strict=False)
-    rows = one_row_a_listing(kept.with_columns(pl.Series(_KEY, arcs.keys())))
-    rows = rows.filter(pl.col(LAYER).cast(pl.String) == str(name))
-    weights = None if arcs.weights is None else plain(rows[LAYER_WEIGHT], np.float64)
-    pairs = merged(Pairs(plain(rows[_KEY], np.int64), weights, rows.drop(_KEY)), None)
-    return Arcs.from_keys(arcs.n_nodes, pairs.keys, pairs.columns)
+    return list(map(str, names)).index(str(name))
+
+
+def arcs_of_layer(arcs: Arcs, name: Id) -> Arcs:
+    """Those of one layer, among the same nodes and with that layer's own weights."""
+    layer_number(arcs, name)
+    return with_listings(arcs, listings_of(arcs).filter(pl.col(LAYER).cast(pl.String) == str(name)))
 
 
 def arcs_by_layer(arcs: Arcs) -> dict[Id, Arcs]:

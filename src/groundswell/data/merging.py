@@ -145,6 +145,8 @@ def _merged_listings(keys: Ints, kept: pl.DataFrame) -> pl.DataFrame:
     """A row for each distinct key, in order. Listings that differ stand side by side in lists."""
     if not kept.width:
         return kept
+    if pl.List not in kept.dtypes and (keys[1:] > keys[:-1]).all():
+        return kept
     rows = one_row_a_listing(kept.with_columns(pl.Series(_KEY, keys)))
     rows = rows.unique().sort(pl.nth(-1), pl.exclude(_KEY), nulls_last=True)
     if rows[_KEY].n_unique() < rows.height:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from groundswell.data import derived
+from groundswell.data import dating, derived
 from groundswell.data.arcs import Arcs, check_size, pack
 from groundswell.data.building import build
 from groundswell.data.columns import (
@@ -26,16 +26,18 @@ from groundswell.data.layers import arcs_of_layer, layer_names, with_own_weights
 from groundswell.data.merging import Combine, Pairs, both_ways
 from groundswell.data.projection import projected, require_sides_apart
 from groundswell.errors import InputError, check_choice
-from groundswell.hints import Column, FilePath, Frame, Id, Nodes
+from groundswell.hints import Column, Duration, FilePath, Frame, Id, Moment, Nodes
 from groundswell.results.audits import NetworkAudit
 from groundswell.results.words.numbers import counted
 from groundswell.runtime.arrays import Flags, Ints, flags_at
 from groundswell.runtime.watching import watching_methods
 from groundswell.tables import graphs, saved
+from groundswell.tables.clock import Clock
 from groundswell.tables.frames import as_list, as_table
 from groundswell.tables.gexf import save_gexf
 from groundswell.tables.graphml import save_graphml
 from groundswell.tables.roles.edges import Asked, edge_columns
+from groundswell.tables.roles.spells import Dating
 from groundswell.tables.table import Direction, Shape, Table, always
 from groundswell.tables.writing import TABLE_SUFFIXES, suffix_of
 
@@ -100,6 +102,11 @@ class Network:
         weight: Column | bool | None = None,
         combine: Combine | None = None,
         layer: Column | bool | None = None,
+        since: Column | bool | None = None,
+        until: Column | None = None,
+        time: Column | None = None,
+        duration: Duration | None = None,
+        time_format: str | None = None,
         keep: Column | Iterable[Column] = (),
         shape: Shape | None = None,
         project: bool = False,
@@ -115,7 +122,7 @@ class Network:
             The edges.
         direction, source, target, weight, combine, layer, keep : optional
             As in `read_network`.
-        shape, project, blank, nodes, node : optional
+        since, until, time, duration, time_format, shape, project, blank, nodes, node : optional
             Likewise.
 
         Returns
@@ -125,6 +132,7 @@ class Network:
         asked = Asked(
             direction, source, target, weight, layer, as_list(keep), shape, blank, nodes, node
         )
+        asked = asked._replace(dating=Dating(since, until, time, duration, time_format))
         edges = edge_columns(as_table(frame), asked)
         if project:
             edges = projected(edges)
@@ -295,8 +303,55 @@ class Network:
         Network
             On the same nodes.
         """
-        arcs = arcs_of_layer(self.arcs, name)
-        return Network(self.labels, arcs, self.directed, self.node_columns)
+        return with_arcs(self, arcs_of_layer(self.arcs, name))
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether its edges hold only at certain times."""
+        return self.arcs.timetables is not None
+
+    def at(self, time: Moment) -> Network:
+        """Keep the edges of a dated network that hold at one moment.
+
+        Parameters
+        ----------
+        time : number, date or str
+            A time like the network's own, or with dates a length from its first, such as "2d".
+
+        Returns
+        -------
+        Network
+            One without dates, on the same nodes.
+        """
+        return with_arcs(self, dating.arcs_at(self.arcs, time))
+
+    def aggregated(self) -> Network:
+        """Let every edge of a dated network last.
+
+        Returns
+        -------
+        Network
+            One without dates. If it had no weights and all its edges end, the weight is the time
+            for which an edge holds.
+        """
+        return with_arcs(self, dating.aggregated(self.arcs))
+
+    def repeated(self, n: int, *, every: Duration | None = None) -> Network:
+        """Play the contacts of a dated network several times in a row.
+
+        Parameters
+        ----------
+        n : int
+            How many times in all.
+        every : number, timedelta or str, optional
+            The time from one start to the next, such as "7d". By default each starts as the last
+            ends, which leaves out the night that follows a recorded day.
+
+        Returns
+        -------
+        Network
+        """
+        return with_arcs(self, dating.repeated(self.arcs, n, every))
 
     @cached_property
     def arcs_in(self) -> Arcs:
@@ -337,7 +392,8 @@ class Network:
         polars.DataFrame
             `source`, `target`, any `weight` and `layer`, and the kept columns. Things spread from
             source to target, and back if the network is undirected. A pair has a row for each of
-            its layers, with its weight there, and for each different value in the kept columns.
+            its layers, with its weight there, and for each different value in the kept columns. In
+            a dated network it has one for each spell, with `since` and `until`.
         """
         listings = self._listed(self._each_edge_once)
         return listings.drop(LAYER_COMBINE, strict=False)
@@ -350,7 +406,8 @@ class Network:
     def _listed(self, arcs: Arcs) -> pl.DataFrame:
         sources = self.labels.name(arcs.tails(), "source")
         targets = self.labels.name(arcs.heads, "target")
-        return with_own_weights(one_row_a_listing(pl.DataFrame([sources, targets, *arcs.columns])))
+        listings = one_row_a_listing(pl.DataFrame([sources, targets, *arcs.columns]))
+        return dating.with_spells(with_own_weights(listings), arcs.timetables)
 
     def mutual(self, *, combine: Combine | None = None) -> Network:
         """Keep only the edges that run both ways.
@@ -368,7 +425,8 @@ class Network:
         """
         if not self.directed:
             return self
-        return self._both_ways(derived.returned(self.arcs), combine)
+        arcs = derived.returned(self.arcs)
+        return self._both_ways(dating.while_returned(arcs) if self.is_dated else arcs, combine)
 
     def undirected(self, *, combine: Combine | None = None) -> Network:
         """Let every edge run both ways.
@@ -474,6 +532,8 @@ class Network:
         facts.append("directed" if self.directed else "undirected")
         if "weight" in self.arcs.columns.columns:
             facts.append("weighted")
+        if self.is_dated:
+            facts.append("dated")
         return f"Network({', '.join(facts)})"
 
 
@@ -501,6 +561,28 @@ def from_pairs(n: int, first: Ints, second: Ints) -> Network:
     check_size(n, 2 * len(first))
     keys = pack(first, second)[first != second]
     return Network(Labels(n), Arcs.from_keys(n, both_ways(Pairs(keys)).keys), directed=False)
+
+
+def with_arcs(net: Network, arcs: Arcs) -> Network:
+    return Network(net.labels, arcs, net.directed, net.node_columns)
+
+
+def on_clock(net: Network, clock: Clock) -> Network:
+    """With any dates as the numbers of a log's clock."""
+    timetables = net.arcs.timetables
+    if timetables is None or timetables.clock == clock:
+        return net
+    arcs = net.arcs.dated_by(timetables.on(clock))
+    return Network(net.labels, arcs, net.directed, net.node_columns, net.audit, net.cut)
+
+
+def require_lasting(net: Network, purpose: str) -> Network:
+    if check_network(net).is_dated:
+        raise InputError(
+            f"{purpose} needs edges that last, and these have dates. Take net.at(time) or "
+            "net.aggregated(), or read the network with since=False (--no-dates)."
+        )
+    return net
 
 
 def subset(net: Network, kept: Flags, cut: Cut | None = None) -> Network:

@@ -31,6 +31,8 @@ def projected(edges: EdgeColumns) -> EdgeColumns:
     """People are linked if they share a thing, with the number that they share as the weight."""
     from scipy.sparse import csr_array, triu
 
+    if edges.spells is not None:
+        raise InputError("A projection has no dates. Leave them out, with since=False.")
     if edges.kept.width or (
         edges.direction not in (None, "undirected") and edges.reason == "as asked"
     ):

@@ -13,7 +13,14 @@ from groundswell.data.arcs import Arcs
 from groundswell.data.columns import name_column
 from groundswell.data.events import EventLog, check_log, with_ids
 from groundswell.data.labels import number_ids
-from groundswell.data.network import Network, check_network, including, prepared, with_names
+from groundswell.data.network import (
+    Network,
+    check_network,
+    including,
+    on_clock,
+    prepared,
+    with_names,
+)
 from groundswell.errors import DataWarning, InputError, listing
 from groundswell.hints import Id
 from groundswell.results.audits import Match
@@ -197,7 +204,7 @@ def _join(net: Network, log: EventLog) -> Timeline:
     match = _match(net, people, is_known[: len(people)], n_respelled)
     if not is_known.all():
         net = including(net, named.filter(~is_known))
-    return _laid_over(net, log, match)
+    return _laid_over(on_clock(net, log.clock), log, match)
 
 
 def _spellings(net: Network, log: EventLog, named: pl.Series, is_known: Flags) -> pl.DataFrame:

@@ -101,7 +101,7 @@ def _hints_at_delay(timeline: Timeline) -> bool:
 
     luck = generator_for(FIXED_RNG, "glance").random(net.n_nodes)
     is_sampled = luck * len(cohort.adopters) < _GLANCED_AT
-    peers = Peers(cohort, net, net.arcs.bare().where(is_sampled[net.arcs.heads]))
+    peers = Peers(cohort, net, net.arcs.dates_only.where(is_sampled[net.arcs.heads]))
     likelihood = Likelihood(cohort, [])
     sample = likelihood.sample(is_sampled.astype(float))
 

@@ -18,6 +18,7 @@ from groundswell.tables.table import Table, stacked
 
 def table_of_edges(path: FilePath, asked: edges.Asked, options: FileOptions) -> Table:
     columns = [asked.source, asked.target, asked.weight, asked.layer, *as_list(asked.keep)]
+    columns += asked.dating.columns
     names_ends = asked.source is not None or asked.target is not None
     with open_file(path, columns, options, asked.shape) as file:
         platform = None if names_ends else platform_of(file)

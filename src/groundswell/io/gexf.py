@@ -5,19 +5,12 @@ from xml.etree.ElementTree import Element
 
 from groundswell.io.file import File, Format
 from groundswell.io.gexf_saved import is_saved, read_saved
-from groundswell.io.graph_files import (
-    Attributes,
-    Edge,
-    Graph,
-    refuse_dates,
-    table_of,
-    with_default_weights,
-)
+from groundswell.io.gexf_times import by_spell, has_dates, refuse_changing_weights
+from groundswell.io.graph_files import Attributes, Edge, Graph, table_of, with_default_weights
 from groundswell.io.parsers import parsing, xml_of
 from groundswell.tables.table import Table
 
 _NUMBERS = {"integer": int, "long": int, "short": int, "float": float, "double": float}
-_OF_TIME = {"start", "end", "startopen", "endopen", "timestamp", "timestamps", "intervals"}
 
 
 def _recognises(file: File) -> bool:
@@ -30,9 +23,7 @@ def _read(file: File) -> Table:
         if is_saved(root):
             return read_saved(file, root)
         (graph,) = root.findall("graph")
-        parts = (part for edge in graph.iter("edge") for part in edge.iter())
-        if any(_OF_TIME & part.attrib.keys() for part in parts):
-            refuse_dates(file.name, file.shape)
+        elements = list(graph.iter("edge"))
         of_nodes = _declared(graph, "node")
         of_edges = _declared(graph, "edge")
         nodes = {node.attrib["id"]: _attributes(node, of_nodes) for node in graph.iter("node")}
@@ -44,10 +35,16 @@ def _read(file: File) -> Table:
                 edge.get("type", default) == "directed",
                 _attributes(edge, of_edges),
             )
-            for edge in graph.iter("edge")
+            for edge in elements
         ]
     with_default_weights(edges)
-    return table_of(file, Graph(nodes, edges, default == "directed"))
+    is_dated = file.shape != "edges" and has_dates(elements)
+    if file.shape != "edges":
+        refuse_changing_weights(elements, file.name)
+    if is_dated:
+        edges = by_spell(edges, elements)
+    table = table_of(file, Graph(nodes, edges, default == "directed"))
+    return table.with_roles(since="since", until="until") if is_dated else table
 
 
 def _declared(graph: Element, owner: str) -> dict[str, Element]:

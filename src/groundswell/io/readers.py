@@ -10,7 +10,7 @@ from groundswell.data.events import EventLog
 from groundswell.data.merging import Combine
 from groundswell.data.network import Network
 from groundswell.errors import InputError
-from groundswell.hints import Column, FilePath, Frame, Id, Moment
+from groundswell.hints import Column, Duration, FilePath, Frame, Id, Moment
 from groundswell.io.file import FileOptions
 from groundswell.io.formats import read_table
 from groundswell.io.gathering import table_of_edges, table_of_events, table_of_people
@@ -18,6 +18,7 @@ from groundswell.tables.frames import as_list
 from groundswell.tables.roles.counts import count_series
 from groundswell.tables.roles.edges import Asked
 from groundswell.tables.roles.nodes import node_values
+from groundswell.tables.roles.spells import Dating
 from groundswell.tables.table import Direction, Shape, Table
 
 
@@ -30,6 +31,11 @@ def read_network(
     weight: Column | bool | None = None,
     combine: Combine | None = None,
     layer: Column | bool | None = None,
+    since: Column | bool | None = None,
+    until: Column | None = None,
+    time: Column | None = None,
+    duration: Duration | None = None,
+    time_format: str | None = None,
     keep: Column | Iterable[Column] = (),
     shape: Shape | None = None,
     project: bool = False,
@@ -59,6 +65,15 @@ def read_network(
         The column of layers, such as household and school. By default it is the one called
         `layer`, and False ignores that. A pair may be in several, and its weights in them add up
         unless `combine` says otherwise.
+    since, until : str or int, optional
+        The columns that date the edges: each holds from the one time up to the other, and a blank
+        is an open end. By default they are those of these names, and `since=False` ignores them.
+    time : str or int, optional
+        In their place, the column of the times at which contacts begin.
+    duration : number, timedelta or str, optional
+        How long a contact lasts, such as 20 or "20s", or the name of the column that says so.
+    time_format : str, optional
+        How those times are written, as in `read_events`.
     keep : list of str or int, optional
         Further columns to keep, or in a graph file attributes of the edges or the nodes.
     shape : {"edges", "contacts", "dyads", "adjacency-list", "matrix", "two-mode"}, optional
@@ -92,9 +107,9 @@ def read_network(
     Network(3 nodes, 2 edges, directed)
     """
     keep = as_list(keep)
-    table = table_of_edges(
-        path, Asked(direction, source, target, weight, layer, keep, shape), options
-    )
+    dating = Dating(since, until, time, duration, time_format)
+    asked = Asked(direction, source, target, weight, layer, keep, shape, dating=dating)
+    table = table_of_edges(path, asked, options)
     people: Table | Frame | Iterable[Id] | None
     if isinstance(nodes, str | os.PathLike):
         people = table_of_people(nodes, node, nodes_options or {})
@@ -110,6 +125,7 @@ def read_network(
         weight=weight,
         combine=combine,
         layer=layer,
+        **dating._asdict(),
         keep=keep,
         shape=shape,
         project=project,

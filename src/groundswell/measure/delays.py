@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from groundswell.data.neighbourhoods import spells_in
 from groundswell.data.network import Network, prepared
 from groundswell.data.timeline import Events, Timeline
 from groundswell.hints import Duration
@@ -27,7 +28,8 @@ class Sightings(NamedTuple):
 def _latest_seen(net: Network, events: Events) -> Sightings:
     offsets = net.arcs_in.offsets
     sources = net.arcs_in.heads.view(np.uint32)
-    latest = link_to_latest(offsets, sources, events.node, events.time, events.offsets)
+    spells = spells_in(net) if net.is_dated else None
+    latest = link_to_latest(offsets, sources, spells, events.node, events.time, events.offsets)
     return Sightings(latest, np.where(latest >= 0, events.time - events.time[latest], np.inf))
 
 

@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.data.neighbourhoods import degree_steps
 from groundswell.data.timeline import Events, Timeline
 from groundswell.measure.exposure_kernels import count_levels
 from groundswell.measure.histories import Histories, histories, in_batches
 from groundswell.measure.shuffles import Dealer, dealer_of
+from groundswell.measure.spell_kernels import Stretches, count_stretch_levels
 from groundswell.runtime.arrays import Floats, Ints, group_of_each, offsets_of
 
 
@@ -62,11 +64,19 @@ class ExposureMeter:
 
     def _count(self, activations: Events, by_item: bool) -> Counts:
         net = self.timeline.net
-        past = histories(net.arcs, activations)
+        past = histories(net.arcs, activations, self.timeline.end)
+        stretches = None
+        if self.snapshot is not None:
+            past = past.held_at(np.nextafter(self.snapshot[0], np.inf))
+        elif net.is_dated:
+            stretches = past.stretches(degree_steps(net))
         n_curves = activations.n_items if by_item else 1
         curve_of_record = past.items() if by_item else np.zeros(len(past.node), np.int32)
-        first_rows = offsets_of(highest(past.levels, curve_of_record, n_curves) + 1)
-        tally = self._ordinal if self.snapshot is None else self._at_snapshot
+        levels = past.levels
+        if stretches is not None:
+            levels = highest(stretches.level, group_of_each(stretches.starts), len(past.node))
+        first_rows = offsets_of(highest(levels, curve_of_record, n_curves) + 1)
+        tally = partial(self._ordinal, stretches) if self.snapshot is None else self._at_snapshot
         exposed, adopted = tally(past, first_rows[curve_of_record], int(first_rows[-1]))
         # Those whom an item never reached have no record, and stayed at level 0.
         pairs = net.n_nodes * activations.n_items // n_curves
@@ -82,12 +92,18 @@ class ExposureMeter:
     def shuffled(self, index: int) -> Counts:
         return self.count(self._dealer.deal(index))
 
-    def _ordinal(self, past: Histories, zero_rows: Ints, n_rows: int) -> tuple[Ints, Ints]:
+    def _ordinal(
+        self, stretches: Stretches | None, past: Histories, zero_rows: Ints, n_rows: int
+    ) -> tuple[Ints, Ints]:
         start = self.timeline.start
-        exposed = count_levels(past.starts, past.exposed, zero_rows, past.adopted, start, n_rows)
+        if stretches is None:
+            held = count_levels(past.starts, past.exposed, zero_rows, past.adopted, start, n_rows)
+        else:
+            at_risk = np.where(past.adopted >= start, zero_rows, -1)
+            held = count_stretch_levels(stretches, at_risk, start, n_rows)
         adopts = np.isfinite(past.adopted) & (past.adopted >= start)
-        last_rows = zero_rows + past.levels
-        return exposed, np.bincount(last_rows[adopts], minlength=n_rows)
+        last_rows = zero_rows + past.held_at(past.adopted).levels
+        return held, np.bincount(last_rows[adopts], minlength=n_rows)
 
     def _at_snapshot(self, past: Histories, zero_rows: Ints, n_rows: int) -> tuple[Ints, Ints]:
         assert self.snapshot is not None

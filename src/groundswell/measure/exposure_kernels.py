@@ -9,9 +9,12 @@ from groundswell.runtime.prefetch_kernels import prefetch_heads
 
 @kernel
 def sweep(
-    offsets: Ints, heads: Ints, nodes: Ints, times: Floats, items: Ints, room: int
+    offsets: Ints, heads: Ints, nodes: Ints, times: Floats, items: Ints, room: int, via: Ints
 ) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """The arrays of `Histories`. `room` is the number of arcs out of all activations."""
+    """The arrays of `Histories`. `room` is the number of arcs out of all activations.
+
+    `via` is empty, or has one place more than that and receives the arc of each exposure.
+    """
     n = len(offsets) - 1
     most = min(len(nodes) + room, n * (len(items) - 1))
     who = np.empty(most + 1, np.int32)
@@ -45,9 +48,13 @@ def sweep(
         for event in range(items[item], items[item + 1]):
             prefetch_heads(offsets, heads, nodes, event, place)
             prefetch_heads(offsets, heads, nodes, event, adopted)
-            for other in heads[offsets[nodes[event]] : offsets[nodes[event] + 1]]:
+            first_arc = offsets[nodes[event]]
+            for step, other in enumerate(heads[first_arc : offsets[nodes[event] + 1]]):
                 counts = times[event] < adopted[other]
-                exposed[place[other] if counts else room] = times[event]
+                row = place[other] if counts else room
+                exposed[row] = times[event]
+                if len(via):
+                    via[row] = first_arc + step
                 place[other] += counts
         for node in who[first:count]:
             adopted[node] = np.inf

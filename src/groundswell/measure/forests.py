@@ -60,7 +60,9 @@ def grow_forest(timeline: Timeline, linker: Linker | None, with_reach: bool = Fa
     tree, depth, roots, deepest, virality = shape_trees(links, nodes)
     offsets = timeline.net.arcs.offsets
     heads = timeline.net.arcs.heads.view(np.uint32)
-    size, reach = count_people(offsets, heads, nodes, tree, len(roots), with_reach)
+    spells = timeline.net.arcs.spells if timeline.net.is_dated else None
+    times = np.append(events.time, events.time[implied_by]) if len(implied_by) else events.time
+    size, reach = count_people(offsets, heads, spells, nodes, times, tree, len(roots), with_reach)
     return Forest(links, nodes, tree, depth, implied_by, roots, deepest, virality, size, reach)
 
 

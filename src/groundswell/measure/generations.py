@@ -27,7 +27,7 @@ def share_of_followers(timeline: Timeline) -> float:
     order = np.lexsort((-events.time, events.items()))
     backwards = Events(events.node[order], -events.time[order], events.offsets)
     followers = timeline.net.arcs.degrees[backwards.node]
-    if not followers.any():
+    if not followers.any() or timeline.net.is_dated:  # then nobody has one number of followers
         return math.nan
     past = histories(timeline.net.arcs_in, backwards)
     later = past.levels[past.adopters]

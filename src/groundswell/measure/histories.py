@@ -1,7 +1,7 @@
 """When each person was exposed: the one sweep behind thresholds, exposure curves and `explain`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from groundswell.data.arcs import Arcs
 from groundswell.data.timeline import Events
+from groundswell.data.timetable_kernels import Degrees
 from groundswell.measure.exposure_kernels import count_before, sweep
+from groundswell.measure.spell_kernels import Stretches, cut_to_spells, find_stretches
 from groundswell.runtime.arrays import Floats, Ints, group_of_each, offsets_of
 from groundswell.runtime.memory import require_memory
 
@@ -20,7 +22,8 @@ _EXPOSURES_AT_ONCE = 2**21  # some 100 MB of records, and what is made of them
 class Histories:
     """One record for each node and item where the node adopted or was exposed.
 
-    All other pairs were never exposed and never adopted, and are counted in aggregate.
+    All other pairs were never exposed and never adopted, and are counted in aggregate. On a dated
+    network an exposure counts only while its edge holds, and is listed once for each such spell.
     """
 
     activations: Events
@@ -29,6 +32,9 @@ class Histories:
     activation: Ints  # the record's place in `activations`, or -1
     starts: Ints  # where each record's exposures start
     exposed: Floats  # when its neighbours activated, ascending, and strictly before it did
+    opens: Floats = field(default_factory=lambda: np.empty(0))  # by exposure, if there are dates
+    closes: Floats = field(default_factory=lambda: np.empty(0))
+    end: float = np.inf  # of observation
 
     @cached_property
     def levels(self) -> Ints:
@@ -53,15 +59,50 @@ class Histories:
     def level_before(self, records: Ints, limits: Floats) -> Ints:
         return count_before(self.starts, self.exposed, records, limits)
 
+    @property
+    def stops(self) -> Floats:
+        """When each record's node adopted, or else observation ended."""
+        return self.adopted.clip(max=self.end)
 
-def histories(arcs: Arcs, activations: Events) -> Histories:
+    def held_at(self, times: Floats | float) -> "Histories":
+        """With only the exposures whose edges hold at each record's time."""
+        if not len(self.opens):
+            return self
+        moments = np.broadcast_to(times, len(self.node)).repeat(self.levels)
+        holds = (self.opens <= moments) & (moments < self.closes)
+        starts = offsets_of(holds)[self.starts]
+        records = (self.activations, self.by_item, self.node, self.activation)
+        return Histories(*records, starts, self.exposed[holds])
+
+    def stretches(self, degrees: Degrees) -> Stretches:
+        """On a dated network: how each record's level and degree went up and down."""
+        records = group_of_each(self.starts)
+        opens = self.opens[np.lexsort((self.opens, records))]
+        closes = self.closes[np.lexsort((self.closes, records))]
+        given = (self.starts, opens, closes, self.node, self.stops, degrees)
+        room = int(find_stretches(*given, 0).starts[-1])
+        require_memory(16 * room, f"Following {room:,} changes in exposure")
+        return find_stretches(*given, room)
+
+
+def histories(arcs: Arcs, activations: Events, end: float = np.inf) -> Histories:
     room = int(arcs.degrees[activations.node].sum(dtype=np.int64))
     require_memory(8 * room, f"Following {room:,} exposures")
     heads = arcs.heads.view(np.uint32)
+    via = np.empty(0 if arcs.timetables is None else room + 1, np.int32)
     by_item, node, activation, starts, exposed = sweep(
-        arcs.offsets, heads, activations.node, activations.time, activations.offsets, room
+        arcs.offsets, heads, activations.node, activations.time, activations.offsets, room, via
     )
-    return Histories(activations, by_item, node, activation, starts, exposed)
+    past = Histories(activations, by_item, node, activation, starts, exposed, end=end)
+    return past if arcs.timetables is None else _while_edges_hold(past, arcs, via)
+
+
+def _while_edges_hold(past: Histories, arcs: Arcs, via: Ints) -> Histories:
+    given = (arcs.spells, past.starts, past.exposed, via, past.stops)
+    room = int(cut_to_spells(*given, 0)[0][-1])
+    require_memory(24 * room, f"Following {room:,} exposures")
+    starts, exposed, opens, closes = cut_to_spells(*given, room)
+    return replace(past, starts=starts, exposed=exposed, opens=opens, closes=closes)
 
 
 def in_batches(arcs: Arcs, activations: Events) -> Iterator[Events]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.data.neighbourhoods import in_degrees_at
 from groundswell.data.network import Network
 from groundswell.data.timeline import Events
 from groundswell.measure.histories import histories, in_batches
@@ -69,9 +70,10 @@ class LevelMeter:
 
     def _measure(self, activations: Events) -> Levels:
         past = histories(self.net.arcs, activations)
+        past = past.held_at(past.adopted)
         is_observed = activations.time >= self.start
         records = past.adopters[is_observed]
-        k_in = self.net.in_degrees[activations.node[is_observed]]
+        k_in = in_degrees_at(self.net, activations.node, activations.time)[is_observed]
         k_a = past.levels[records]
         window_opens = activations.time[is_observed] - self.window - self.slack
         before_window = past.level_before(records, window_opens)

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.events import EventLog
+from groundswell.data.neighbourhoods import in_degrees_at
 from groundswell.data.network import Network, check_network
 from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.errors import check_count
@@ -140,7 +141,7 @@ class Thresholds(Result):
         columns = {
             "node": timeline.net.labels.name(events.node),
             "time": timeline.clock.times(events.time),
-            "k_in": timeline.net.in_degrees[events.node].astype(np.int64),
+            "k_in": in_degrees_at(timeline.net, events.node, events.time).astype(np.int64),
             "k_a": self._levels.k_a,
             "threshold": self._levels.threshold,
             "burstiness": self._levels.burstiness,
@@ -152,12 +153,13 @@ class Thresholds(Result):
     def non_adopters(self) -> pl.DataFrame:
         """Those who were exposed and never adopted. Their thresholds lie above `lower_bound`."""
         timeline = self._timeline
-        past = histories(timeline.net.arcs, timeline.activations)
+        past = histories(timeline.net.arcs, timeline.activations).held_at(timeline.end)
         records = np.flatnonzero(past.activation < 0)
-        k_a = past.level_before(records, np.full(len(records), timeline.end))
-        k_in = timeline.net.in_degrees[past.node[records]].astype(np.int64)
+        ends = np.full(len(records), timeline.end)
+        k_a = past.level_before(records, ends)
+        k_in = in_degrees_at(timeline.net, past.node[records], ends).astype(np.int64)
         nodes = timeline.net.labels.name(past.node[records])
-        columns = {"node": nodes, "k_in": k_in, "k_a": k_a, "lower_bound": k_a / k_in}
+        columns = {"node": nodes, "k_in": k_in, "k_a": k_a, "lower_bound": k_a / k_in.clip(1)}
         items = timeline.item_column(past.items()[records])
         return pl.DataFrame(columns | items).filter(k_a > 0).sort(*items, "node")
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.data.timetable_kernels import Spells, holds
 from groundswell.runtime.arrays import Flags, Floats, Ints
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch_heads
@@ -27,8 +28,17 @@ def _catch_up(latest: Ints, nodes: Ints, times: Floats, done: int, event: int) -
     return done
 
 
+@inline
+def _holds(spells: Spells | None, arc: int, time: float) -> bool:
+    if spells is None:  # known when compiling, so a network without dates pays nothing
+        return True
+    return holds(spells, arc, time, time)
+
+
 @kernel
-def link_to_latest(offsets: Ints, sources: Ints, nodes: Ints, times: Floats, items: Ints) -> Ints:
+def link_to_latest(
+    offsets: Ints, sources: Ints, spells: Spells | None, nodes: Ints, times: Floats, items: Ints
+) -> Ints:
     """The latest strictly earlier event by a neighbour, the smallest id among equals; else -1."""
     links = np.full(len(nodes), -1, np.int32)
     latest = np.full(len(offsets) - 1, -1, np.int32)
@@ -37,15 +47,18 @@ def link_to_latest(offsets: Ints, sources: Ints, nodes: Ints, times: Floats, ite
         for event in range(items[item], items[item + 1]):
             done = _catch_up(latest, nodes, times, done, event)
             prefetch_heads(offsets, sources, nodes, event, latest)
-            heard = sources[offsets[nodes[event]] : offsets[nodes[event] + 1]]
+            first = offsets[nodes[event]]
+            heard = sources[first : offsets[nodes[event] + 1]]
             best = -1
-            for source in heard:
-                best = max(best, latest[source])
+            for step, source in enumerate(heard):
+                if _holds(spells, first + step, times[event]):
+                    best = max(best, latest[source])
             if best < items[item]:
                 continue
             if best > items[item] and times[best - 1] == times[best]:
-                for source in heard:  # in ascending order
-                    if latest[source] >= items[item] and times[latest[source]] == times[best]:
+                for step, source in enumerate(heard):  # in ascending order
+                    is_tied = latest[source] >= items[item] and times[latest[source]] == times[best]
+                    if is_tied and _holds(spells, first + step, times[event]):
                         best = latest[source]
                         break
             links[event] = best
@@ -155,7 +168,14 @@ def shape_trees(links: Ints, nodes: Ints) -> tuple[Ints, Ints, Ints, Ints, Float
 
 @kernel
 def count_people(
-    offsets: Ints, heads: Ints, nodes: Ints, tree: Ints, n_trees: int, with_reach: bool
+    offsets: Ints,
+    heads: Ints,
+    spells: Spells | None,
+    nodes: Ints,
+    times: Floats,
+    tree: Ints,
+    n_trees: int,
+    with_reach: bool,
 ) -> tuple[Ints, Ints]:
     """For each tree, its distinct authors, and those together with everyone who hears them."""
     previous = np.empty(len(nodes), np.int32)
@@ -169,26 +189,28 @@ def count_people(
     heard = np.full(len(offsets), -1, np.int32)
     for at in range(n_trees):
         event = last[at]
-        if previous[event] < 0:
+        if previous[event] < 0 and spells is None:
             size[at] = 1
             reach[at] = 1 + offsets[nodes[event] + 1] - offsets[nodes[event]]
             continue
         while event >= 0:
             node = nodes[event]
+            time = times[event]
             event = previous[event]
             if node < 0:  # the unknown author of a missing post
                 size[at] += 1
                 reach[at] += 1
                 continue
-            if wrote[node] == at:
+            if wrote[node] == at and spells is None:
                 continue
-            size[at] += 1
+            size[at] += wrote[node] != at
             reach[at] += heard[node] != at
             wrote[node] = at
             heard[node] = at
             if not with_reach:
                 continue
-            for other in heads[offsets[node] : offsets[node + 1]]:
-                reach[at] += heard[other] != at
-                heard[other] = at
+            for step, other in enumerate(heads[offsets[node] : offsets[node + 1]]):
+                if _holds(spells, offsets[node] + step, time):
+                    reach[at] += heard[other] != at
+                    heard[other] = at
     return size, reach

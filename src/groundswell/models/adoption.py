@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from groundswell.data.network import Network
+from groundswell.data.labels import MAX_NODES
 from groundswell.errors import (
     InputError,
     check_choice,
@@ -21,6 +21,7 @@ from groundswell.models.background import Background
 from groundswell.models.base import Model
 from groundswell.runtime.arrays import Floats, Ints
 
+NEARLY = 1 - 1e-12  # 0.3 of 10 is 3, whatever the rounding
 Mechanism: TypeAlias = Literal["spontaneous", "simple", "fractional", "threshold", "count"]
 MECHANISMS: tuple[Mechanism, ...] = ("spontaneous", "simple", "fractional", "threshold", "count")
 USUAL_DELAY_SHAPE = 3.0  # the delays' standard deviation is then about a third of their mean
@@ -193,11 +194,10 @@ class Response(NamedTuple):
 
 
 def response_of(
-    net: Network, mechanism: Mechanism, threshold: float | None, count: int | None
+    in_degrees: Ints, mechanism: Mechanism, threshold: float | None, count: int | None
 ) -> Response:
-    degrees = np.maximum(net.in_degrees, 1)
-    weights = 1 / degrees if mechanism == "fractional" else np.ones(net.n_nodes)
+    degrees = np.maximum(in_degrees, 1)
+    weights = 1 / degrees if mechanism == "fractional" else np.ones(len(degrees))
     if threshold is None:
-        return Response(weights, np.full(net.n_nodes, min(count or 0, net.n_nodes), np.int32))
-    tipping = np.ceil(threshold * degrees * (1 - 1e-12))  # 0.3 of 10 is 3, whatever the rounding
-    return Response(weights, tipping.astype(np.int32))
+        return Response(weights, np.full(len(degrees), min(count or 0, MAX_NODES), np.int32))
+    return Response(weights, np.ceil(threshold * degrees * NEARLY).astype(np.int32))

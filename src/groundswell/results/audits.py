@@ -31,6 +31,8 @@ class NetworkAudit:
         The columns of weights and of layers.
     unused_columns, notes : tuple of str
         What was left aside, and anything else that the reader did.
+    dates : tuple of str
+        The columns that say when the edges hold.
 
     Examples
     --------
@@ -49,9 +51,13 @@ class NetworkAudit:
     layer: str | None = None
     unused_columns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    dates: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         first, second = self.columns
+        merged = f"{counted(self.repeats, 'repeated edge')} merged"
+        if self.dates:
+            merged = f"{counted(self.repeats, 'row')} joined to a spell that it touches"
         meaning = "undirected"
         if self.direction != "undirected":
             meaning = f"{first!r} {self.direction} {second!r}"
@@ -59,7 +65,8 @@ class NetworkAudit:
             (True, f"{counted(self.rows, 'row')} read"),
             (True, f"{meaning}, {self.reason}"),
             (self.self_loops, f"{counted(self.self_loops, 'self-loop')} dropped"),
-            (self.repeats, f"{counted(self.repeats, 'repeated edge')} merged"),
+            (self.dates, f"dates from {listing(self.dates)}"),
+            (self.repeats, merged),
             (self.weight, f"weights from {self.weight!r}"),
             (self.layer, f"layers from {self.layer!r}"),
             (self.unused_columns, f"not used: {listing(self.unused_columns)}"),

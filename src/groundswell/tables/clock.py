@@ -85,12 +85,34 @@ class Clock:
             return Clock(DATES).numbers(parsed)
         if are_dates != self.has_dates:
             kind = "a date, such as '2024-05-01T12:00'" if self.has_dates else "a number"
-            raise InputError(f"{name} must be {kind}, like the times of the log, not {times[0]!r}.")
+            raise InputError(f"{name} must be {kind}, like the data's times, not {times[0]!r}.")
         return self.numbers(parsed)
 
     def moment(self, time: Moment, name: str, time_format: str | None = None) -> float:
         """One time that the user typed, as a number."""
         return float(self.read([time], name, time_format)[0])
+
+    def moment_from(self, zero: float, time: Moment | Duration, name: str) -> float:
+        """As `moment`, and a length with a unit, such as "10d", counts from `zero`."""
+        seconds = seconds_in(time)
+        if seconds is None:
+            return self.moment(time, name)  # type: ignore[arg-type]
+        return zero + (self.duration(time, name) if seconds else 0.0)  # type: ignore[arg-type]
+
+    def shift_from(self, other: "Clock") -> float:
+        """What turns the numbers of another clock into this one's. Unix seconds match dates."""
+        if self.has_dates != other.has_dates and not (self.in_seconds and other.in_seconds):
+            raise InputError(
+                "Dates are mixed with plain numbers: the network's edges have the one, and the "
+                "log or the earlier run has the other. Write both the same way, or say what the "
+                "numbers are with time_format=, such as 'unix'."
+            )
+        shift = other.origin - self.origin
+        return shift / 1e6 if self.has_dates or other.has_dates else float(shift)
+
+    def rounded(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Sums of dates' numbers, as `numbers` would give them."""
+        return numbers.round(6) if self.has_dates else numbers
 
     def duration(self, value: Duration, name: str) -> float:
         """A number in the log's unit, a `timedelta`, or text such as "30m", as a number."""

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _ENDS = ("source", "target")
-_WITH_ROLES = names.WEIGHT | names.LAYER  # attributes that are used without being asked for
+_WITH_ROLES = names.WEIGHT | names.LAYER | {"since", "until"}  # used without being asked for
 
 
 @runtime_checkable

@@ -122,6 +122,8 @@ def save_edge_list(path: FilePath, arcs: pl.DataFrame, nodes: pl.DataFrame, dire
         for column in frame
         if column.name != "weight" and marks.is_lost(column, suffix, column.name in holds_ids)
     ]
+    dates = [name for name in ("since", "until") if name in frame.columns]
+    lost += [name for name in dates if _look_like_dates(frame[name])]
     write_table(path, marks.marked(frame, lost, suffix))
 
 

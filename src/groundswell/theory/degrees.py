@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
-from groundswell.data.network import Network
+from groundswell.data.network import Network, require_lasting
 from groundswell.errors import InputError, check_number
 from groundswell.runtime.arrays import Floats, Ints
 
@@ -56,7 +56,7 @@ class Degrees(NamedTuple):
 
 def degrees_of(given: GivenDegrees) -> Degrees:
     if isinstance(given, Network) and given.directed:
-        k_in = given.in_degrees
+        k_in = require_lasting(given, "This theory").in_degrees
         k_out = given.arcs.degrees
         return Degrees(
             into=DegreeLaw.of(k_in),

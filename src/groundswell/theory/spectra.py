@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.sparse import csgraph, linalg
 
-from groundswell.data.network import Network, check_network
+from groundswell.data.network import Network, require_lasting
 from groundswell.models.weights import weights_of
 
 _DENSE_UP_TO = 400  # nodes, up to which finding all eigenvalues is quicker and surer
@@ -31,7 +31,7 @@ def spectral_radius(net: Network, *, weighted: bool = False) -> float:
     >>> round(gs.theory.spectral_radius(gs.tree_network(9, 1)), 6)
     3.0
     """
-    arcs = check_network(net).arcs.bare()
+    arcs = require_lasting(net, "This theory").arcs.bare()
     if weighted:
         weights = weights_of(net, "weighted=True")
         arcs = arcs.weighing(weights).where(weights > 0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from groundswell.data.timeline import Events
 from groundswell.inference.hazards.cohort import Cohort
+from groundswell.inference.hazards.dated_kernels import tally_stretches
 from groundswell.inference.hazards.likelihood import Likelihood
 from groundswell.inference.hazards.peers import Peers
 from groundswell.inference.hazards.tally_kernels import ADOPTIONS, TIME, Tallies, tally_exposed
@@ -64,7 +65,10 @@ def tabulate(likelihood: Likelihood, peers: Peers, columns: Columns) -> dict[Mis
     cohort = likelihood.cohort
     widths = (_NUMBERS, _SHARES, len(columns.ages) - 1)
     tallies = Tallies(*(np.zeros((2, width)) for width in widths))
-    tally_exposed(peers.exposed, peers.net.in_degrees, columns.ages, tallies)
+    if peers.net.is_dated:
+        tally_stretches(peers.exposed, peers.along.stretches, columns.ages, tallies)
+    else:
+        tally_exposed(peers.exposed, peers.net.in_degrees, columns.ages, tallies)
     everyone = np.array([len(cohort.adopters), likelihood.everyone.time])
     unexposed = (everyone - tallies.by_number.sum(axis=1)).clip(0)
 
@@ -84,12 +88,13 @@ def tabulate(likelihood: Likelihood, peers: Peers, columns: Columns) -> dict[Mis
 
 def _tied(cohort: Cohort, peers: Peers) -> int:
     """The adoptions that would have an active neighbour if each step's were put in some order."""
-    if not cohort.step:
+    if not cohort.step or peers.net.is_dated:  # an edge may be made in the very step
         return 0
     events = cohort.events.where(cohort.explained)
     steps = np.flatnonzero(starts_of_runs(events.time) | starts_of_runs(events.items()))
     in_turn = np.arange(len(events), dtype=float)
-    past = histories(peers.net.arcs, Events(events.node, in_turn, np.append(steps, len(events))))
+    by_step = Events(events.node, in_turn, np.append(steps, len(events)))
+    past = histories(peers.net.arcs, by_step)
     return int(np.count_nonzero(past.levels[past.adopters]))
 
 

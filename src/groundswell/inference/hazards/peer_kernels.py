@@ -18,6 +18,8 @@ class Exposed(NamedTuple):
     activation: Ints
     starts: Ints
     since: Floats  # by exposure
+    opens: Floats  # likewise, on a dated network
+    closes: Floats
     times: Floats  # of the activations
     origins: Floats  # by item
     entry: Floats  # by node, or empty

@@ -7,14 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.data.arcs import Arcs
-from groundswell.data.network import Network
+from groundswell.data.layers import arcs_of_layer
+from groundswell.data.neighbourhoods import degree_steps
+from groundswell.data.network import Network, prepared
 from groundswell.inference.hazards.cohort import Cohort
+from groundswell.inference.hazards.dated_kernels import dated_exposure
 from groundswell.inference.hazards.peer_kernels import Exposed, peer_exposure
 from groundswell.measure.histories import histories
+from groundswell.measure.spell_kernels import Stretches
 from groundswell.models.adoption import Mechanism, Response, response_of
 from groundswell.models.course_kernels import Course, course_of
 from groundswell.models.layer_rates import layer_members
-from groundswell.runtime.arrays import Floats
+from groundswell.models.response_kernels import rule_for
+from groundswell.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -48,11 +53,12 @@ class PeerKernel:
     def course(self) -> Course:
         return course_of(self.mean, self.shape)
 
-    def response(self, net: Network) -> Response:
-        return response_of(net, self.mechanism, self.threshold, self.count)
+    def response(self, degrees: Ints) -> Response:
+        return response_of(degrees, self.mechanism, self.threshold, self.count)
 
 
 NO_PEERS = PeerKernel("spontaneous")
+_NO_STRETCHES = Stretches(*(np.empty(0, kind) for kind in (np.int64, float, np.int32, np.int32)))
 
 
 class Exposure(NamedTuple):
@@ -62,48 +68,80 @@ class Exposure(NamedTuple):
     by_node: Floats  # summed over the node's time at risk
 
 
+class Along:
+    """A cohort's exposures along some arcs of a network."""
+
+    def __init__(self, cohort: Cohort, net: Network, arcs: Arcs) -> None:
+        self._net = net
+        self._explained = cohort.explained
+        end = float(cohort.timeline.end)
+        past = histories(arcs, cohort.events, end)
+        self._past = past
+        self.exposed = Exposed(
+            by_item=past.by_item,
+            node=past.node,
+            activation=past.activation,
+            starts=past.starts,
+            since=past.exposed,
+            opens=past.opens,
+            closes=past.closes,
+            times=cohort.events.time,
+            origins=cohort.origins,
+            entry=np.empty(0) if cohort.bands is None else cohort.bands.entry,
+            end=end,
+            step=float(cohort.step),
+        )
+
+    @cached_property
+    def stretches(self) -> Stretches:
+        return self._past.stretches(degree_steps(self._net))
+
+    def felt(self, kernel: PeerKernel) -> Exposure:
+        net = self._net
+        if net.is_dated:
+            stretches = _NO_STRETCHES if kernel.mechanism == "simple" else self.stretches
+            rule = rule_for(kernel.mechanism, kernel.threshold, kernel.count)
+            found = dated_exposure(self.exposed, stretches, rule, kernel.course, net.n_nodes)
+        else:
+            found = peer_exposure(self.exposed, kernel.response(net.in_degrees), kernel.course)
+        at_activation, by_node = found
+        return Exposure(at_activation[self._explained], by_node)
+
+
 class Peers:
     """A cohort's exposures along the arcs of a network, or along `some` of them."""
 
     def __init__(self, cohort: Cohort, net: Network, some: Arcs | None = None) -> None:
         self.net = net
         self._cohort = cohort
-        self.exposed = self._along(net.arcs if some is None else some)
+        self.along = Along(cohort, net, net.arcs if some is None else some)
+        self.exposed = self.along.exposed
 
     def exposure(self, kernel: PeerKernel) -> Exposure:
         if kernel == NO_PEERS:
             return Exposure(np.zeros(len(self._cohort.adopters)), np.zeros(self.net.n_nodes))
         if not kernel.layers:
-            return self._felt(self.exposed, kernel)
+            return self.along.felt(kernel)
         at_adoption, by_node = self.by_layer(kernel)
         return Exposure(kernel.layers @ at_adoption, kernel.layers @ by_node)
 
     def by_layer(self, kernel: PeerKernel) -> Exposure:
         """With a row for each layer, and without their weights."""
-        rows = [self._felt(exposed, kernel) for exposed in self._layers]
+        rows = [layer.felt(kernel) for layer in self._layers]
         return Exposure(*map(np.array, zip(*rows, strict=True)))
 
     @cached_property
-    def _layers(self) -> list[Exposed]:
-        arcs = self.net.arcs.bare()
-        return [self._along(arcs.where(members)) for members in layer_members(self.net).values()]
+    def _layers(self) -> list[Along]:
+        net = self.net
+        layers = prepared(net, "layer arcs", lambda: _arcs_by_layer(net))
+        return [Along(self._cohort, net, arcs) for arcs in layers]
 
-    def _felt(self, exposed: Exposed, kernel: PeerKernel) -> Exposure:
-        at_activation, by_node = peer_exposure(exposed, kernel.response(self.net), kernel.course)
-        return Exposure(at_activation[self._cohort.explained], by_node)
 
-    def _along(self, arcs: Arcs) -> Exposed:
-        cohort = self._cohort
-        past = histories(arcs, cohort.events)
-        return Exposed(
-            by_item=past.by_item,
-            node=past.node,
-            activation=past.activation,
-            starts=past.starts,
-            since=past.exposed,
-            times=cohort.events.time,
-            origins=cohort.origins,
-            entry=np.empty(0) if cohort.bands is None else cohort.bands.entry,
-            end=float(cohort.timeline.end),
-            step=float(cohort.step),
-        )
+def _arcs_by_layer(net: Network) -> list[Arcs]:
+    """In the order of `layer_members`, each with its own dates."""
+    return [
+        arcs_of_layer(net.arcs, name).dates_only
+        if net.is_dated and name is not None
+        else net.arcs.dates_only.where(members)
+        for name, members in layer_members(net).items()
+    ]

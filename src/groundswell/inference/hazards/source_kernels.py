@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.data.timetable_kernels import Spells, holds
 from groundswell.inference.hazards.peer_kernels import felt
 from groundswell.models.course_kernels import Course
 from groundswell.runtime.arrays import Floats, Ints
@@ -16,7 +17,8 @@ class Heard(NamedTuple):
     offsets: Ints
     sources: Ints
     weights: Floats  # empty if all are 1
-    tipping: Ints  # by node
+    spells: Spells
+    tipping: Ints  # by event
 
 
 class Log(NamedTuple):
@@ -43,26 +45,30 @@ def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> Found:
     lags = np.zeros(len(log.node))
     links = np.full(len(log.node), -1, np.int32)
     found = np.zeros(len(log.node))
-    event_of = np.full(len(heard.tipping), -1, np.int32)
-    sources = np.empty(len(heard.tipping), np.int32)
-    strengths = np.empty(len(heard.tipping))
+    n = len(heard.offsets) - 1
+    event_of = np.full(n, -1, np.int32)
+    sources = np.empty(n, np.int32)
+    strengths = np.empty(n)
     for item in range(len(log.offsets) - 1):
         for event in range(log.offsets[item], log.offsets[item + 1]):
             node = log.node[event]
             event_of[node] = event
+            just_before = np.nextafter(log.time[event], -np.inf)
             count = 0
             for arc in range(heard.offsets[node], heard.offsets[node + 1]):
                 source = event_of[heard.sources[arc]]
                 if source < log.offsets[item] or log.time[source] >= log.time[event]:
                     continue
+                if not holds(heard.spells, arc, just_before - log.step, just_before):
+                    continue
                 sources[count] = source
                 strengths[count] = felt(course, log.time[event] - log.time[source], log.step)
                 strengths[count] *= heard.weights[arc] if len(heard.weights) else 1.0
                 count += 1
-            if count < max(heard.tipping[node], 1):
+            if count < max(heard.tipping[event], 1):
                 continue
-            if heard.tipping[node]:  # only the one who tipped it counts
-                chosen = np.argsort(sources[:count])[heard.tipping[node] - 1]
+            if heard.tipping[event]:  # only the one who tipped it counts
+                chosen = np.argsort(sources[:count])[heard.tipping[event] - 1]
             elif len(luck):
                 totals = np.cumsum(strengths[:count])
                 chosen = np.searchsorted(totals, luck[event] * totals[-1])

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.data.neighbourhoods import arcs_by_head, in_degrees_at, spells_in
 from groundswell.data.network import Network
 from groundswell.data.timeline import Events
 from groundswell.inference.hazards.likelihood import FINE, HazardFit, Likelihood
 from groundswell.inference.hazards.peers import PeerKernel, Peers
 from groundswell.inference.hazards.source_kernels import Found, Heard, Log, find_sources
+from groundswell.models.adoption import Response
 from groundswell.models.layer_rates import layer_members, rates_by_arc
 from groundswell.results.estimates import Estimate, Z
 from groundswell.runtime.arrays import Floats, Ints, flags_at, sum_by
@@ -29,14 +31,20 @@ class Sources(NamedTuple):
     probability: Floats
 
 
+def _responses(net: Network, events: Events, kernel: PeerKernel) -> Response:
+    """By event."""
+    return kernel.response(in_degrees_at(net, events.node, np.nextafter(events.time, -np.inf)))
+
+
 def _sources(
     net: Network, events: Events, kernel: PeerKernel, step: float, luck: Floats = _NO_LUCK
 ) -> Found:
     weights = np.empty(0)
     if kernel.layers:
         by_arc = rates_by_arc(net, dict(zip(layer_members(net), kernel.layers, strict=True)))
-        weights = by_arc[np.argsort(net.arcs.heads, kind="stable")]
-    heard = Heard(net.arcs_in.offsets, net.arcs_in.heads, weights, kernel.response(net).tipping)
+        weights = by_arc[arcs_by_head(net)]
+    tipping = _responses(net, events, kernel).tipping
+    heard = Heard(net.arcs_in.offsets, net.arcs_in.heads, weights, spells_in(net), tipping)
     log = Log(events.node, events.time, events.offsets, float(step))
     return find_sources(heard, log, kernel.course, luck)
 
@@ -95,10 +103,10 @@ def likeliest_sources(likelihood: Likelihood, peers: Peers, fit: HazardFit) -> S
     cohort = likelihood.cohort
     kernel = fit.kernel
     links, strengths, _ = _sources(peers.net, cohort.events, kernel, cohort.step)
-    response = kernel.response(peers.net)
+    response = _responses(peers.net, cohort.events, kernel)
     explained = np.flatnonzero(cohort.explained)
     hazards = likelihood.backgrounds(fit) + fit.rate * peers.exposure(kernel).at_adoption
-    chances = fit.rate * strengths[explained] * response.weights[cohort.adopters] / hazards
+    chances = fit.rate * strengths[explained] * response.weights[explained] / hazards
     is_known = (links[explained] >= 0) & (chances > 0)
     return Sources(explained[is_known], links[explained][is_known], chances[is_known].clip(max=1))
 

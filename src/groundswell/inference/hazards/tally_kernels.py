@@ -26,10 +26,29 @@ def _add(tally: Floats, column: int, adoptions: float, time: float) -> None:
     tally[TIME, column] += time
 
 
+@inline
+def tally_stretch(
+    tallies: Tallies,
+    ages: Floats,
+    level: int,
+    share: float,
+    young: float,
+    old: float,
+    adopts: float,
+) -> None:
+    """A time at one level, between two ages of the latest exposure."""
+    time = max(old - young, 0.0)
+    _add(tallies.by_number, level - 1, adopts, time)
+    _add(tallies.by_share, int(np.ceil(share * tallies.by_share.shape[1] - 1e-9)) - 1, adopts, time)
+    for column in range(len(ages) - 1):
+        within = min(old, ages[column + 1]) - max(young, ages[column])
+        is_last = ages[column] < old <= ages[column + 1]
+        _add(tallies.by_age, column, adopts * is_last, max(within, 0.0))
+
+
 @kernel
 def tally_exposed(exposed: Exposed, degrees: Ints, ages: Floats, tallies: Tallies) -> None:
     """`ages` are the edges of the columns of `by_age`."""
-    n_shares = tallies.by_share.shape[1]
     for item in range(len(exposed.origins)):
         for record in range(exposed.by_item[item], exposed.by_item[item + 1]):
             begin, stop = at_risk(exposed, item, record)
@@ -40,11 +59,6 @@ def tally_exposed(exposed: Exposed, degrees: Ints, ages: Floats, tallies: Tallie
                 young = max(begin - since, 0.0)
                 old = (exposed.since[at + 1] if at + 1 < last else stop) - since
                 adopts = 1.0 * ((at + 1 == last) & (exposed.activation[record] >= 0))
-                time = max(old - young, 0.0)
-                share = n_shares * (at + 1 - first) / degrees[exposed.node[record]]
-                _add(tallies.by_number, at - first, adopts, time)
-                _add(tallies.by_share, int(np.ceil(share - 1e-9)) - 1, adopts, time)
-                for column in range(len(ages) - 1):
-                    within = min(old, ages[column + 1]) - max(young, ages[column])
-                    is_last = ages[column] < old <= ages[column + 1]
-                    _add(tallies.by_age, column, adopts * is_last, max(within, 0.0))
+                level = at + 1 - first
+                share = level / degrees[exposed.node[record]]
+                tally_stretch(tallies, ages, level, share, young, old, adopts)

@@ -9,7 +9,7 @@ import polars as pl
 
 from groundswell.data.columns import name_column
 from groundswell.data.events import EventLog
-from groundswell.data.network import Network, check_network
+from groundswell.data.network import Network, require_lasting
 from groundswell.errors import InputError, check_number
 from groundswell.hints import Id, Nodes, Rng
 from groundswell.inference.origins.clues import Outbreak
@@ -83,7 +83,7 @@ def find_source(
     rng = settle_rng(rng)
     if seen is not None:
         seen = check_number("seen", seen, _LEAST_SEEN, 1)
-    record = record_of(check_network(net), infected, rng)
+    record = record_of(require_lasting(net, "find_source"), infected, rng)
     outbreak = Outbreak(net, record.cases)
     stage = Stage(net, record.cases, seen, record.reachable, rng)
     lessons = _lessons(stage, outbreak, Workers(threads))

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.events import EventLog
-from groundswell.data.network import Network, check_network
+from groundswell.data.network import Network, check_network, require_lasting
 from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.hints import Rng
 from groundswell.inference.explanation import Explanation, explain
@@ -77,6 +77,7 @@ def influence(
     ['ann']
     """
     timeline = timeline_of(net, log).require_items("influence").require_adopters()
+    require_lasting(timeline.net, "influence")
     require_links(timeline, by_parents=log.has_parents)
     rng = settle_rng(rng)
     origin = provenance("influence", rng)

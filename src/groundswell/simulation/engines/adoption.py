@@ -65,7 +65,7 @@ class AdoptionEngine(Engine):
 
         starters = setup.start.by_time
         self._adopters = Adopters(starters.node, starters.since - origin)
-        response = response_of(net, model.mechanism, model.threshold, model.count)
+        response = response_of(net.in_degrees, model.mechanism, model.threshold, model.count)
         rate = model.rate
         self._hazards = Hazards(
             offsets=net.arcs.offsets,

@@ -16,9 +16,18 @@ from groundswell.tables.roles import flags, matrices, nominations
 from groundswell.tables.roles.ends import SAMPLE, Ends, find_ends, named_ends
 from groundswell.tables.roles.kept import kept_columns
 from groundswell.tables.roles.nodes import is_table, node_attributes
+from groundswell.tables.roles.spells import (
+    SINCE,
+    UNTIL,
+    Dating,
+    RowSpells,
+    find_dates,
+    row_spells,
+)
 from groundswell.tables.table import Direction, Shape, Table, first_true
 
-_RESERVED = ("source", "target", "weight", "follower", "followee", "direction", "layer")
+_ROLES = ("source", "target", "follower", "followee", "direction", "weight", "layer")
+_RESERVED = (*_ROLES, SINCE, UNTIL)
 
 
 class Asked(NamedTuple):
@@ -34,6 +43,7 @@ class Asked(NamedTuple):
     blank: gaps.Blank = None
     nodes: Any = None
     node: Column | None = None
+    dating: Dating = Dating()
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,7 @@ class EdgeColumns:
     direction: Direction | None  # None if nothing says it
     reason: str  # how the direction is known
     blank: gaps.Blank
+    spells: RowSpells | None
 
     def ask_about_gaps(self, ids: pl.Series) -> None:
         """`ids` are the distinct ones, among which it is quick to look."""
@@ -66,6 +77,8 @@ class EdgeColumns:
         used = [self.first.name, self.second.name, self.layer, *self.kept.columns]
         if self.weights is not None:
             used.append(self.weights.name)
+        if self.spells is not None:
+            used += self.spells.columns.names
         return tuple(self.table.others(used))
 
     def unclear_direction(self) -> InputError:
@@ -85,7 +98,11 @@ class EdgeColumns:
 def edge_columns(table: Table, asked: Asked) -> EdgeColumns:
     if asked.direction is not None:
         check_choice("direction", asked.direction, get_args(Direction))
-    table, ends = _one_row_an_edge(table, asked)
+    dates = find_dates(table, _with_contacts_dated(asked))
+    if dates.names:
+        ends = _ends_beside(dates.names, table, asked)
+    else:
+        table, ends = _one_row_an_edge(table, asked)
     table = gaps.as_settled(table, asked.blank)
     if ends.note:
         table = table.noting(ends.note)
@@ -105,8 +122,9 @@ def edge_columns(table: Table, asked: Asked) -> EdgeColumns:
     of_nodes = {name for frame in node_tables for name in frame.columns}
     of_edges = [column for column in as_list(asked.keep) if column not in of_nodes]
     layer_column = _layer_column(table, asked.layer, (ends.first, ends.second, weight_column))
-    used = (ends.first, ends.second, weight_column, layer_column)
-    kept = kept_columns(table, of_edges, used, _RESERVED)
+    used = (ends.first, ends.second, weight_column, layer_column, *dates.names)
+    declined = [name for name in (SINCE, UNTIL) if name in table.stated.kept]
+    kept = kept_columns(table, of_edges, [*used, *declined], _RESERVED)
     if layer_column is not None:
         kept.insert(0, ids_of(table, layer_column, blank_ok=True).alias("layer"))
     if asked.nodes is not None:
@@ -126,7 +144,28 @@ def edge_columns(table: Table, asked: Asked) -> EdgeColumns:
         direction,
         reason,
         asked.blank,
+        row_spells(table, dates, asked.dating) if dates.names else None,
     )
+
+
+def _with_contacts_dated(asked: Asked) -> Dating:
+    """Contacts have their times in the first column."""
+    dating = asked.dating
+    if asked.shape == "contacts" and dating.duration is not None and dating.time is None:
+        return dating._replace(time=0)
+    return dating
+
+
+def _ends_beside(dates: tuple[str, ...], table: Table, asked: Asked) -> Ends:
+    """A table with dates has an edge in each row."""
+    if asked.shape not in (None, "edges", "contacts", "dyads"):
+        raise InputError(f"Only a table with an edge in each row has dates, and no {asked.shape}.")
+    source, target, *options = (
+        table.column(column, "that option") if _is_column(column, table) else None
+        for column in (asked.source, asked.target, asked.weight, asked.layer, *as_list(asked.keep))
+    )
+    rest = table.with_frame(table.frame.drop(pl.selectors.by_name(dates)))
+    return find_ends(rest, source, target, list(filter(None, options)), asked.direction, "edges")
 
 
 def _one_row_an_edge(table: Table, asked: Asked) -> tuple[Table, Ends]:

@@ -19,7 +19,7 @@ from groundswell.tables.times import times_of
 _NUMBER = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?$"  # longer ones would lose digits
 _DAY = r"^\d{4}-\d\d-\d\d$"
 _UTC_TIME = r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)$"
-_SAVED_PREFIXES = ("source:", "target:", "follower:", "followee:", "layer:", "log:")
+_SAVED_PREFIXES = ("source:", "target:", "follower:", "followee:", "layer:", "log:", "dates:")
 _PATTERN = re.compile(r"(?s)\*|\^.*\$")  # Polars takes such a name for many columns
 _EXACT_DIGITS = 15  # of a decimal number in a float
 
