@@ -63,7 +63,7 @@ def test_the_peer_term_of_explain(seed, kernel, term):
 
     def at(node, time):
         sources, active = heard(rows, times, net, node, time)
-        return term(len(active), len(sources))
+        return float(term(len(active), len(sources)))
 
     totals = [sum(at(node, t + 0.5) for t in range(times.get(node, 20))) for node in range(12)]
     assert found.by_node == pytest.approx(totals)
