@@ -36,7 +36,9 @@ def test_spells_that_touch_are_joined_in_any_order():
         assert dated(order).edges().rows() == [("a", "b", 0, 3), ("a", "b", 5, None)]
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".csv.gz", ".parquet", ".jsonl", ".graphml"])
+@pytest.mark.parametrize(
+    "suffix", [".csv", ".tsv", ".csv.gz", ".parquet", ".jsonl", ".graphml", ".gexf"]
+)
 @pytest.mark.parametrize("direction", ["undirected", "follows"])
 @pytest.mark.parametrize(
     ("since", "until"),
