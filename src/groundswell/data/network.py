@@ -508,7 +508,8 @@ class Network:
         """
         suffix = suffix_of(path, NETWORK_SUFFIXES)
         if suffix == ".gexf":
-            save_gexf(path, self._listed(self._each_edge_once), self.attributes, self.directed)
+            once = self._listed(self._each_edge_once)
+            save_gexf(path, once, self.attributes, self.directed, dated=self.is_dated)
             return
         if suffix == ".graphml":
             once = self._listed(self._each_edge_once)
