@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,7 +37,7 @@ _CURVE_POINTS = 6
 class Choice(NamedTuple):
     nodes: Ints
     method: str
-    gains: Floats | None = None  # of each node, if the method measures them without bias
+    gains: Callable[[Workers], Floats] | None = None  # of each node, if the method can measure them
     ratio: float | None = None  # certified
 
 
@@ -117,8 +118,9 @@ class Plan(Result):
 
     @cached_property
     def frame(self) -> pl.DataFrame:
-        gains = self._choice.gains
-        if gains is None:
+        if self._choice.gains is not None:
+            gains = self._choice.gains(Workers(self._threads))
+        else:
             beginnings = [self._choice.nodes[: count + 1] for count in range(len(self.nodes))]
             gains = np.diff(self._trial.sign * self._changes(beginnings), prepend=0)
         names = name_column(self._trial.setup.net.names, self._choice.nodes)

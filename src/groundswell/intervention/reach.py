@@ -5,142 +5,171 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.data.network import prepared
+from groundswell.intervention.coverage import Coverage, covered_in
 from groundswell.intervention.plan import Choice
 from groundswell.intervention.reach_kernels import GROUP
-from groundswell.intervention.reach_sets import Sample, Sampler, sources_of
-from groundswell.intervention.trials import Trial
-from groundswell.models.cascades import Cascade
+from groundswell.intervention.reach_sets import Sample
+from groundswell.intervention.sampling import GROWTH, MOST_SIZES, Sampling, regret
 from groundswell.results.words import plans as words
-from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.memory import free_memory, require_memory
-from groundswell.runtime.runner import Workers
-from groundswell.runtime.streams import key_for
+from groundswell.runtime.arrays import Ints
 from groundswell.simulation.state import NOBODY
 
 _CERTIFIED_ENOUGH = 1 - 1 / math.e - 0.1  # the usual aim: the greedy bound, less 0.1
-_SLACK = math.log(3 * 30 / 0.01)  # three bounds, over up to 30 doublings, fail once in 100
-_PILOT_SETS = 4 * GROUP
-_FEWEST_SETS = 2048
-_FEWEST_ENTRIES = 500_000  # fewer take no less time
-LEVELLED = 0.012  # the regret, which is about twice what the chosen seeds still lose
+_SLACK = math.log(3 * MOST_SIZES / 0.01)  # three bounds, at any of the sizes, fail once in 100
+# The regret between the halves, as a share of the sets covered. A choice from the whole sample
+# still loses about a quarter of that.
+_LEVELLED = 0.015
+_FEWEST_COVERED = 6000  # sets. With fewer, the halves might agree by luck
+_TRUSTED_LEAP = 3  # regret falls as the sample grows, and up to this factor is not measured again
+_LONGEST_LEAP = 8
+_CLEAR_LEAD = 3  # standard errors
+_HOPELESS = 4  # standard errors below the last gain. When memory is full, such nodes give way
+_CHECKED = 3000  # covered sets, for a lower bound within 8% of the mean
 _HUGE_SET = 500  # nodes on average, from which it pays to fix some seeds first
 _SENTINEL_SHARE = 0.1  # of the sets, that such a seed must cover
-_BYTES_PER_ENTRY = 16  # members, their copy while the sample grows, and the index
-_BYTES_PER_PLACE = 5  # in the room for one group
-# Among near ties the samples would grow without end, to settle a choice that hardly matters.
-_BYTES_PER_NODE = 10_000
-_BYTES_FOR_ANY_NETWORK = 400_000_000
+_WIDENING = 8  # of the nodes that the greedy choice looks at
+_FEWEST_LOOKED_AT = 200
 
 
 class _Sentinels(NamedTuple):
     """Seeds that are fixed first. Later sets stop on meeting one."""
 
     nodes: Ints = NOBODY
-    shares: Floats = np.empty(0)  # of the sets that each is the first to cover
-    least_share: float = 0.0  # a lower bound on their sum
+    least_share: float = 0.0  # a lower bound on the share of the sets that they cover
 
 
-class Sampling:
-    """Samples for one question. A set starts at a node that is drawn by its worth."""
+class _Shortfall(NamedTuple):
+    factor: float  # about how many times larger the sample has to be
+    is_measured: bool  # or else it is too small to tell
 
-    def __init__(
-        self, trial: Trial, model: Cascade, max_memory: float | None, rng: int, workers: Workers
-    ) -> None:
-        net = trial.setup.net
-        require_memory(_BYTES_PER_PLACE * GROUP * net.n_nodes, "Sampling on this network")
-        sources = prepared(net, ("sources", model), lambda: sources_of(net, model))
-        self.total_value = float(net.n_nodes)
-        if trial.worth is not None:
-            self.total_value = float(trial.worth.sum())
-            sources = sources._replace(worth=np.cumsum(trial.worth) / self.total_value)
-        self._sampler = Sampler(sources, trial.setup.rounds)
-        self._most_entries = (max_memory or _usual_memory(net.n_nodes)) / _BYTES_PER_ENTRY
-        self._committed = trial.setup.starters.node
-        self._rng = rng
-        self._workers = workers
-        self.pilot = self.sample("pilot")
-        self.pilot.grow_to(_PILOT_SETS if _PILOT_SETS * net.n_nodes < self._most_entries else GROUP)
 
-    def sample(self, purpose: str, index: int = 0, fixed: Ints = NOBODY) -> Sample:
-        taken = np.append(self._committed, fixed)
-        return Sample(self._sampler, taken, key_for(self._rng, purpose, index), self._workers)
+class _Greedy:
+    """The greedy choice of `k` on a sample, which looks at `width` candidates or more."""
 
-    @property
-    def first_size(self) -> int:
-        per_set = 1 + self.pilot.n_entries / self.pilot.n_sets
-        wanted = max(_FEWEST_SETS, _FEWEST_ENTRIES / per_set)
-        affordable = self._most_entries / 2 / per_set
-        return GROUP * max(int(min(wanted, affordable) // GROUP), 1)
+    def __init__(self, sample: Sample, candidates: Ints, k: int, width: int = 0) -> None:
+        self._k = k
+        self.width = max(width, _WIDENING * k + _FEWEST_LOOKED_AT)
+        counts = sample.counts[candidates]
+        stored = counts
+        if sample.is_kept is not None:
+            stored = np.where(sample.is_kept[candidates], counts, -1)
+        while True:
+            floor = max(_kth_largest(stored, self.width), 0)
+            self.coverage = Coverage(sample, candidates[stored >= floor])
+            ones = np.ones(len(self.coverage.listed))
+            self._offers = self.coverage.offers(self.coverage.listed, ones, ones)
+            self.chosen = self.choose(None)
+            self.gains = self.coverage.gains(self.chosen)
+            if self.gains[-1] >= floor - 1:  # nobody left out could have won
+                break
+            self.width = 2 * int(np.count_nonzero(stored > self.gains[-1]))
+        self._best_unlisted = int((counts * (stored < floor)).max())
+        self.least_hopeful = self.gains[-1] - _HOPELESS * math.sqrt(self.gains[-1])
 
-    def is_full(self, *samples: Sample) -> bool:
-        """Whether doubling them would take too much memory."""
-        return 2 * sum(each.n_entries + each.n_sets for each in samples) > self._most_entries
+    def choose(self, half: int | None) -> Ints:
+        chosen = self.coverage.buy(self._offers, self._k, NOBODY, half)
+        if len(chosen) == self._k:
+            return chosen
+        listed = self.coverage.listed
+        return np.append(chosen, listed[~np.isin(listed, chosen)][: self._k - len(chosen)])
+
+    def doubt(self) -> int:
+        return regret(self.coverage, self.choose(0), self.choose(1))
+
+    def leads_clearly(self) -> bool:
+        """Whether nobody else comes near the last that was chosen."""
+        is_other = ~np.isin(self.coverage.listed, self.chosen)
+        left = self.coverage.left_after(self.chosen[:-1])[is_other]
+        rival = left.max(initial=self._best_unlisted)
+        return bool(self.gains[-1] - rival >= _CLEAR_LEAD * math.sqrt(self.gains[-1] + rival))
+
+    def best_possible(self, k: int) -> float:
+        """No k nodes cover more than the first few of the chosen plus the k best gains left."""
+        bound = self.gains.sum() / (1 - (1 - 1 / k) ** self._k)
+        unlisted = np.full(k, self._best_unlisted)
+        for count in {0, self._k // 3, self._k}:
+            left = np.append(self.coverage.left_after(self.chosen[:count]), unlisted)
+            bound = min(bound, self.gains[:count].sum() + np.partition(left, -k)[-k:].sum())
+        return float(bound)
 
 
 def select(sampling: Sampling, candidates: Ints, k: int) -> Choice:
-    """Double two independent samples until each one's choice does nearly as well on the other.
+    """Grow a sample until what is still in doubt could hardly change the spread.
 
     `candidates` are in order of preference, which settles ties.
     """
-    sentinels = _sentinels(sampling.pilot, sampling.sample("sentinels"), candidates, k)
+    sentinels = _sentinels(sampling, candidates, k)
     if len(sentinels.nodes):
         candidates = candidates[~np.isin(candidates, sentinels.nodes)]
-    wanted = k - len(sentinels.nodes)
-
-    one = sampling.sample("sets", 0, sentinels.nodes)
-    other = sampling.sample("sets", 1, sentinels.nodes)
-    total = sampling.first_size
-    while True:
-        one.grow_to(total)
-        other.grow_to(total)
-        chosen, left = one.choose(candidates, wanted)
-        rival, _ = other.choose(candidates, wanted)
-        gains = other.gains(chosen)
-        own = int(one.gains(chosen).sum())
-        fresh = int(gains.sum())
-        regret = (own - one.gains(rival).sum()) + (other.gains(rival).sum() - fresh)
-
-        # The sentinels' gain stands in both bounds, where a low value for it is the cautious one.
-        certain = sentinels.least_share * total
-        best = _best_possible(one.counts[candidates], left[candidates], own, k, wanted)
-        ratio = (certain + _at_least(fresh)) / (certain + _at_most(best))
-        has_levelled = regret <= LEVELLED * (fresh + certain)
-        is_done = has_levelled and (ratio >= _CERTIFIED_ENOUGH or not own)
-        if is_done or sampling.is_full(one, other):
+    sample = sampling.sample("sets", sentinels.nodes)
+    check = sampling.sample("check", sentinels.nodes)
+    width = 0
+    worth_a_look = 0.0
+    enough = math.inf
+    for n_sets in sampling.growing(sample):
+        if n_sets < worth_a_look and not sampling.is_full(sample):
+            continue
+        greedy = _Greedy(sample, candidates, k - len(sentinels.nodes), width)
+        width = greedy.width
+        if sampling.is_full(sample):
+            sample.narrow_to(candidates[sample.counts[candidates] >= greedy.least_hopeful])
+        if n_sets < enough:
+            shortfall = _shortfall(greedy, sentinels)
+            worth_a_look = n_sets * min(shortfall.factor, _LONGEST_LEAP) / GROWTH**0.5
+            if shortfall.is_measured and shortfall.factor <= _TRUSTED_LEAP:
+                enough = worth_a_look
+        if n_sets < enough and not sampling.is_full(sample):
+            continue
+        check.is_kept = sample.is_kept
+        ratio = _certified(sampling, greedy, check, sentinels, k)
+        is_done = n_sets >= enough and (ratio >= _CERTIFIED_ENOUGH or not greedy.gains.any())
+        if is_done or sampling.is_full(sample):
             break
-        total *= 2
-    shares = np.append(sentinels.shares, gains / total)
-    method = words.by_sampling(2 * total, was_cut_short=not is_done)
-    return Choice(np.append(sentinels.nodes, chosen), method, shares * sampling.total_value, ratio)
+    chosen = np.append(sentinels.nodes, greedy.chosen)
+    method = words.by_sampling(sample.n_sets + check.n_sets, was_cut_short=not is_done)
+    return Choice(chosen, method, sampling.fresh_gains(chosen, 2 * sample.n_sets), ratio)
 
 
-def _usual_memory(n_nodes: int) -> float:
-    """The number of sets that a choice needs grows with the number of nodes."""
-    return min(max(_BYTES_FOR_ANY_NETWORK, _BYTES_PER_NODE * n_nodes), free_memory() / 2)
+def _shortfall(greedy: _Greedy, sentinels: _Sentinels) -> _Shortfall:
+    covered = greedy.gains.sum() + sentinels.least_share * greedy.coverage.n_sets
+    if not covered:
+        return _Shortfall(0.0, is_measured=True)
+    if covered < _FEWEST_COVERED and not greedy.leads_clearly():
+        return _Shortfall(_FEWEST_COVERED / covered, is_measured=False)
+    return _Shortfall(greedy.doubt() / covered / _LEVELLED, is_measured=True)
 
 
-def _sentinels(pilot: Sample, check: Sample, candidates: Ints, k: int) -> _Sentinels:
+def _certified(
+    sampling: Sampling, greedy: _Greedy, check: Sample, sentinels: _Sentinels, k: int
+) -> float:
+    """The least gain of the choice, by `check`, over the most that any choice can have."""
+    n_sets = greedy.coverage.n_sets
+    share = min(1, _CHECKED / max(greedy.gains.sum() + sentinels.least_share * n_sets, 1))
+    # Looks that fail make the check grow with the sample, so that both bounds close in.
+    check.grow_to(max(share * n_sets, min(2 * check.n_sets, n_sets), GROUP), sampling.workers)
+    least = _at_least(covered_in(check, greedy.chosen).sum()) / check.n_sets
+    most = _at_most(greedy.best_possible(k)) / n_sets
+    # The sentinels' gain stands in both bounds, where a low value for it is the cautious one.
+    return min((sentinels.least_share + least) / (sentinels.least_share + most), 1.0)
+
+
+def _sentinels(sampling: Sampling, candidates: Ints, k: int) -> _Sentinels:
     """When sets are huge, the seeds that cover most of them."""
+    pilot = sampling.pilot
     if k == 1 or pilot.n_entries < _HUGE_SET * pilot.n_sets:
         return _Sentinels()
-    chosen, _ = pilot.choose(candidates, k - 1)
-    nodes = chosen[pilot.gains(chosen) >= _SENTINEL_SHARE * pilot.n_sets]
+    greedy = _Greedy(pilot, candidates, k - 1)
+    nodes = greedy.chosen[greedy.gains >= _SENTINEL_SHARE * pilot.n_sets]
     if not len(nodes):
         return _Sentinels()
-    check.grow_to(pilot.n_sets)  # measured afresh, since the pilot flatters what it chose
-    covered = check.gains(nodes)
-    return _Sentinels(nodes, covered / check.n_sets, _at_least(covered.sum()) / check.n_sets)
+    check = sampling.sample("sentinels")  # measured afresh, since the pilot flatters what it chose
+    check.grow_to(pilot.n_sets, sampling.workers)
+    return _Sentinels(nodes, _at_least(covered_in(check, nodes).sum()) / check.n_sets)
 
 
-def _best_possible(counts: Ints, left: Ints, own: int, k: int, chosen: int) -> float:
-    """No k nodes cover more sets of the sample in which `chosen` greedy ones covered `own`."""
-
-    def top(values: Ints) -> int:
-        return int(np.partition(values, -min(k, len(values)))[-k:].clip(0).sum())
-
-    by_greed = own / (1 - (1 - 1 / k) ** chosen)
-    return min(top(counts), own + top(left), by_greed)
+def _kth_largest(counts: Ints, k: int) -> int:
+    """0 if there are no more than k."""
+    return int(np.partition(counts, -k)[-k]) if k < len(counts) else 0
 
 
 def _at_least(covered: float) -> float:

@@ -9,8 +9,9 @@ from groundswell.intervention.candidates import eligible, worth_of
 from groundswell.intervention.plan import Choice, Plan
 from groundswell.intervention.purse import Limit, Purse
 from groundswell.intervention.races import winner
-from groundswell.intervention.reach import Sampling, select
+from groundswell.intervention.reach import select
 from groundswell.intervention.reach_budgets import rough_within, select_within
+from groundswell.intervention.sampling import Sampling
 from groundswell.intervention.search import by_search
 from groundswell.intervention.spending import by_enumeration
 from groundswell.intervention.trials import Trial
