@@ -1,15 +1,17 @@
 """Random networks. All are undirected, on the nodes 0 to n - 1."""
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 
-from groundswell.data.arcs import check_size, pack
+from groundswell.data.arcs import Arcs, check_size, flipped, pack
+from groundswell.data.labels import Labels
 from groundswell.data.network import Network, from_pairs
 from groundswell.errors import InputError, check_count, check_number, check_probability
 from groundswell.hints import Rng
-from groundswell.runtime.arrays import Ints, starts_of_runs
+from groundswell.runtime.arrays import Ints
 from groundswell.runtime.streams import generator_for, key_for, settle_rng
-from groundswell.structure.lattices import check_nodes, ring_pairs
+from groundswell.structure.lattices import check_nodes, check_ring
 
 _MOST_REDRAWS = 100  # of an edge's end; on a nearly complete ring there may be no free one
 
@@ -138,26 +140,30 @@ def watts_strogatz(n: int, *, neighbours: int, p: float, rng: Rng = None) -> Net
     >>> gs.watts_strogatz(100, neighbours=4, p=0.1, rng=1).n_edges
     200
     """
-    first, second = ring_pairs(n, neighbours)
-    n = int(n)
+    from groundswell.structure.generator_kernels import rewire_ring
+
+    n, half = check_ring(n, neighbours)
     random = generator_for(settle_rng(rng), "network")
-    moving = np.flatnonzero(random.random(len(first)) < check_probability("p", p))
+    is_moved = random.random(n * half) < check_probability("p", p)  # by node, then by step
+    moving = np.flatnonzero(is_moved)
     taken = np.empty(0, np.int64)
     for _ in range(_MOST_REDRAWS):
         if not len(moving):
             break
-        fixed = first[moving]
+        fixed = moving // half
         ends = random.integers(n, size=len(moving))
         keys = pack(np.minimum(fixed, ends), np.maximum(fixed, ends))
         distance = np.abs(fixed - ends)
-        is_off_ring = np.minimum(distance, n - distance) > neighbours // 2
-        is_free = is_off_ring & ~np.isin(keys, taken)
-        order = np.argsort(keys, kind="stable")
-        is_free[order] &= starts_of_runs(keys[order])
-        second[moving[is_free]] = ends[is_free]
+        is_off_ring = np.minimum(distance, n - distance) > half
+        is_first = pl.Series(np.append(taken, keys)).is_first_distinct().to_numpy()
+        is_free = is_off_ring & is_first[len(taken) :]
         moving = moving[~is_free]
         taken = np.append(taken, keys[is_free])
-    return from_pairs(n, first, second)
+    is_moved[moving] = False
+    shortcuts = Arcs.from_keys(n, np.sort(np.append(taken, flipped(taken))))
+    arcs = Arcs(np.zeros(n + 1, np.int32), np.empty(2 * n * half, np.int32))
+    rewire_ring(half, is_moved, shortcuts.offsets, shortcuts.heads, arcs.offsets, arcs.heads)
+    return Network(Labels(n), arcs, directed=False)
 
 
 def preferential_attachment(n: int, *, m: int, rng: Rng = None) -> Network:
@@ -189,7 +195,8 @@ def preferential_attachment(n: int, *, m: int, rng: Rng = None) -> Network:
 
     m = check_count("m", m, 1)
     n = check_nodes(n, m, fewest=m + 1)
-    ends = attach(n, m, key_for(settle_rng(rng), "network"))
+    ends = np.empty(2 * m * (n - m), np.int32)
+    attach(m, key_for(settle_rng(rng), "network"), ends, np.zeros(n, np.int32))
     return from_pairs(n, ends[::2], ends[1::2])
 
 

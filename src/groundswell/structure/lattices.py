@@ -6,7 +6,6 @@ from groundswell.data.arcs import check_size
 from groundswell.data.labels import MAX_NODES
 from groundswell.data.network import Network, from_pairs
 from groundswell.errors import InputError, check_choice, check_count
-from groundswell.runtime.arrays import Ints
 
 _DEEPEST = 30  # levels of a tree that branches; one more is beyond the limit on nodes
 
@@ -39,14 +38,13 @@ def path_network(n: int) -> Network:
     return from_pairs(len(nodes), nodes[:-1], nodes[1:])
 
 
-def ring_pairs(n: int, neighbours: int) -> tuple[Ints, Ints]:
+def check_ring(n: int, neighbours: int) -> tuple[int, int]:
+    """The number of nodes, and of the neighbours on each side."""
     half, odd = divmod(check_count("neighbours", neighbours, 2), 2)
     n = check_nodes(n, half, fewest=neighbours + 1)
     if odd:
         raise InputError(f"neighbours must be even, half on each side, not {neighbours}.")
-    first = np.repeat(np.arange(n), half)
-    steps = np.tile(np.arange(1, half + 1), n)
-    return first, (first + steps) % n
+    return n, half
 
 
 def ring_network(n: int, *, neighbours: int = 2) -> Network:
@@ -68,8 +66,10 @@ def ring_network(n: int, *, neighbours: int = 2) -> Network:
     >>> gs.ring_network(10, neighbours=4).n_edges
     20
     """
-    first, second = ring_pairs(n, neighbours)
-    return from_pairs(int(n), first, second)
+    n, half = check_ring(n, neighbours)
+    first = np.repeat(np.arange(n), half)
+    steps = np.tile(np.arange(1, half + 1), n)
+    return from_pairs(n, first, (first + steps) % n)
 
 
 def grid_network(rows: int, columns: int, *, neighbours: int = 4) -> Network:

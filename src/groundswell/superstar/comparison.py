@@ -15,7 +15,7 @@ from groundswell.results.figures import superstar as figures
 from groundswell.results.provenance import provenance
 from groundswell.results.words import superstar as words
 from groundswell.runtime.streams import settle_rng
-from groundswell.superstar.fitting import USUAL_RUNS, SuperstarFit, fit_superstar
+from groundswell.superstar.fitting import SuperstarFit, fit_superstar
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +26,7 @@ def compare_superstars(
     *,
     superstar: Id | None = None,
     level: float = 0.95,
-    runs: int = USUAL_RUNS,
+    runs: int | None = None,
     rng: Rng = None,
     threads: int | None = None,
     executor: Executor | None = None,

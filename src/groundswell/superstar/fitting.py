@@ -28,7 +28,8 @@ from groundswell.superstar.testing import Grown, Observed, grow_for_comparison, 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-USUAL_RUNS = 199  # so that a p-value is a multiple of 0.005
+# For up to so many edges. With these, a p-value is a multiple of 0.005, 0.01 or 0.025.
+_USUAL_RUNS = ((1_000_000, 199), (3_000_000, 99), (np.inf, 39))
 _FEWEST_RUNS = 19  # the fewest that can reject at 5%
 _FEWEST_NODES = 5
 _SIGNIFICANT = 0.05
@@ -40,7 +41,7 @@ def fit_superstar(
     *,
     superstar: Id | None = None,
     level: float = 0.95,
-    runs: int = USUAL_RUNS,
+    runs: int | None = None,
     rng: Rng = None,
     threads: int | None = None,
     executor: Executor | None = None,
@@ -56,8 +57,9 @@ def fit_superstar(
         By default, the node of highest degree.
     level : float, default 0.95
         The coverage of the intervals.
-    runs : int, default 199
+    runs : int, optional
         The number of graphs that the test of fit grows. Their newcomers have the observed repeats.
+        By default 199, or 99 above a million edges and 39 above three million.
     rng, threads, executor : optional
         As in `ensemble`.
 
@@ -79,6 +81,8 @@ def fit_superstar(
     component, members = _component(check_network(net), superstar)
     rng = settle_rng(rng)
     level = check_level(level)
+    if runs is None:
+        runs = next(count for edges, count in _USUAL_RUNS if component.n_edges <= edges)
     runs = check_count("runs", runs, _FEWEST_RUNS)
     degrees = component.arcs.degrees
     top = int(degrees.argmax() if superstar is None else _find(component, superstar))

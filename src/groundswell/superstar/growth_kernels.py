@@ -51,29 +51,58 @@ def count_degrees(parents: Ints) -> Ints:
 
 
 @kernel
+def _draw_retweets(joins: Flags, links: Ints, key: Bits) -> Ints:
+    """Node 1, and then for each newcomer the non-superstars that it retweets, and itself.
+
+    So an account stands here once, and once more for each time that it was retweeted.
+    """
+    total = 1
+    for node in range(2, len(links)):
+        total += links[node] - joins[node] + 1
+    ends = np.zeros(total, np.int32)
+    ends[0] = 1
+    at = 0
+    for node in range(2, len(links)):
+        at += links[node] - joins[node] + 1
+        ends[at] = node
+    chosen = np.empty(_BATCH, np.uint64)
+    for first in range(1, total, _BATCH):
+        for at in range(_BATCH):
+            chosen[at] = below(key, first + at, first + at)
+        for at in range(_BATCH):
+            prefetch(ends, chosen[at])
+        for at in range(min(_BATCH, total - first)):
+            copied = ends[chosen[at]]
+            own = ends[np.uint64(first + at)]
+            ends[np.uint64(first + at)] = own + copied * (own == 0)
+    return ends
+
+
+@kernel
 def grow_degrees(joins: Flags, links: Ints, key: Bits) -> Ints:
     """Of a graph in which each node from 2 on retweets so often. A pair counts once."""
     n = len(links)
+    ends = _draw_retweets(joins, links, key)
     degrees = np.zeros(n, np.int32)
-    chosen_by = np.zeros(n, np.int32)
-    # A non-superstar stands here once, and once more for each time that it was retweeted.
-    ends = np.empty(n + links.sum(), np.int32)
-    degrees[:2] = 1
-    ends[0] = 1
-    filled = 1
+    # By node: its degree and its latest retweeter, which are fetched together.
+    records = np.zeros((n, 2), np.int32)
+    flat = records.reshape(2 * n)
+    at = 1
     for node in range(2, n):
-        degrees[node] = joins[node]
-        degrees[0] += joins[node]
+        own = np.int32(joins[node])
+        degrees[0] += own
         for _ in range(links[node] - joins[node]):
-            other = ends[below(key, filled, filled)]
-            ends[filled] = other
-            filled += 1
-            is_new = chosen_by[other] != node
-            chosen_by[other] = node
-            degrees[other] += is_new
-            degrees[node] += is_new
-        ends[filled] = node
-        filled += 1
+            prefetch(flat, 2 * np.int64(ends[min(at + _AHEAD, len(ends) - 1)]))
+            other = np.uint32(ends[at])
+            at += 1
+            is_new = records[other, 1] != node
+            records[other, 1] = node
+            records[other, 0] += is_new
+            own += is_new
+        degrees[node] = own
+        at += 1
+    for node in range(n):
+        degrees[node] += records[node, 0] + (node < 2)
     return degrees
 
 
