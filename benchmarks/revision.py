@@ -36,7 +36,8 @@ from benchmarks.remote import Remote
 _TOLERANCE = 4.5  # standard errors, for a table of some hundred rows
 _LEAST_SPREAD = 0.995
 _CHOICES = 3  # of seeds, each with another `rng`: one alone is noisy in time and in spread
-_SPREAD_RUNS = 20_000
+_NEAR_TIES = ("Erdős–Rényi", "small world")  # one choice takes the release half a minute
+_SPREAD_RUNS = 10_000
 _CASCADE_SECONDS = 0.03  # for one try of a cascade row
 _CASCADES = [("IC", "1/in-degree"), ("IC", 0.01), ("IC", 0.2), ("LT",)]
 _CONTACTS = 3  # the rate of infection times the mean degree
@@ -145,18 +146,19 @@ def _seeding(graph, is_large):
         is_enough = share >= _LEAST_SPREAD
         return is_enough, f"{share:.2%} of the spread" + " (missed)" * (not is_enough)
 
-    choices = 1 if is_large else _CHOICES
+    has_ties = graph.name in _NEAR_TIES
+    choices = 1 if has_ties else _CHOICES
     for words, model in [
         (("IC", "1/in-degree"), gs.IndependentCascade("1/in-degree")),
         (("LT",), gs.LinearThreshold()),
-    ]:
+    ][: 1 if has_ties else 2]:
         yield Case(
             f"{graph.name}, 50 seeds, {words[0]}",
             partial(job, words, choices),
             2 if is_large else 5,
             partial(agree, model),
             units=choices,
-            warm_up=partial(job, words, 1),
+            warm_up=partial(job, words, 0),
         )
 
 

@@ -57,6 +57,7 @@ def ensemble(graph, model, seeds, runs):
 def seeds(graph, model, k, repeats):
     net = _network(graph)
     model = _model(model)
+    gs.choose_seeds(net, model, k=1, max_memory=1e6, rng=0, threads=1)  # compiles, and prepares
     return lambda: [gs.choose_seeds(net, model, k=k, rng=rng, threads=1).nodes for rng in repeats]
 
 

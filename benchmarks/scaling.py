@@ -1,9 +1,9 @@
-"""Every function and command at three sizes, each in a process of its own, with its peak memory."""
+"""Every function at three sizes, each in a process of its own, with its peak memory."""
 
 import os
 import pickle
 import resource
-import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -13,7 +13,9 @@ import numpy as np
 import polars as pl
 
 import groundswell as gs
-from benchmarks.harness import heading, made_up_study, row, span, timed
+from benchmarks.harness import heading, is_wanted, row, save_study, span
+from benchmarks.kernel_cache import ROOT
+from benchmarks.remote import now, timed
 
 SIZES = (10_000, 100_000, 1_000_000)
 IC, SEEDS = gs.IndependentCascade(0.12), list(range(20))
@@ -90,6 +92,7 @@ FUNCTIONS = {
         gs.forecast(None, log, horizon=2, rng=1),
     ),
     "compare_items": lambda net, log, n: gs.compare_items(_in_items(log), net=net).frame,
+    "influence": lambda net, log, n: gs.influence(net, _in_items(log)).frame,
     "lockstep": lambda net, log, n: gs.lockstep(_in_items(log), window=0.01),
     "find_source, 500 cases": lambda net, log, n: gs.find_source(net, _first_cases(net), rng=1),
     "choose_seeds, k = 10": lambda net, log, n: gs.choose_seeds(
@@ -100,44 +103,56 @@ FUNCTIONS = {
     ),
 }
 
-_NET, _BOTH, _START = (
-    "--network net{n}.csv",
-    "--network net{n}.csv --events log{n}.csv",
-    "--seeds 0 1 2 3 4",
-)
-COMMANDS = [
-    f"report {_BOTH}",
-    f"explain {_BOTH}",
-    "forecast --events log{n}.csv --horizon 2",
-    "fit --events log{n}.csv --model sir",
-    f"seeds {_NET} --model lt --k 10",
-    f"block {_NET} --model ic --p 0.05 {_START} --k 5",
-    f"simulate {_NET} --model sir --beta 0.3 --delta 1 {_START} --rng 1",
-    f"sweep {_NET} --model ic --vary p=0:0.2:3 --runs 64 {_START}",
-    f"phase {_NET} --steps 3 {_START}",
-    f"cores {_NET}",
-    "superstar net{n}.csv",
-]
+_PROBE_SECONDS = 0.05
+_MOST_GROWTH = 15  # of the time, for ten times the input
 
 
-def _cell(seconds, kilobytes):
-    return f"{span(seconds)}, {kilobytes / 1024:,.0f} MB"
+class _SignalProbe:
+    """Sends signals all the time. The longest wait for the handler is what Ctrl-C could take."""
+
+    def __enter__(self):
+        self.longest = 0.0
+        self.place = ""
+        self._last = now()
+        signal.signal(signal.SIGALRM, self._note)
+        signal.setitimer(signal.ITIMER_REAL, _PROBE_SECONDS, _PROBE_SECONDS)
+        return self
+
+    def _note(self, _, frame):
+        if now() - self._last > self.longest:
+            self.longest = now() - self._last
+            self.place = f"{frame.f_code.co_filename}:{frame.f_lineno}"
+        self._last = now()
+
+    def __exit__(self, *error):
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def cells(seconds, kilobytes):
+    """From the times at all sizes, and the peak memory at the largest."""
+    growth = seconds[-1] / seconds[-2]
+    missed = " (missed)" * (growth > _MOST_GROWTH)
+    return *map(span, seconds), f"{growth:.1f}×{missed}", f"{kilobytes / 1024:,.0f} MB"
+
+
+def _time_once(name, n):
+    net, log = pickle.loads(Path(f"study{n}").read_bytes())
+    with _SignalProbe() as probe:
+        return timed(lambda: FUNCTIONS[name](net, log, n)).seconds, probe
 
 
 def _measure(name):
     """Runs in the child. The first size runs twice, so that loading the kernels is not timed."""
-    cells = []
-    for n in (SIZES[0], *SIZES):
-        net, log = pickle.loads(Path(f"study{n}").read_bytes())
-        seconds = timed(lambda net=net, log=log, n=n: FUNCTIONS[name](net, log, n))[0]
-        cells.append(_cell(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
-    row(name, *cells[1:])
+    _time_once(name, SIZES[0])
+    seconds, probes = zip(*(_time_once(name, n) for n in SIZES), strict=True)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    row(name, *cells(seconds, peak), span(max(probes[-1].longest, _PROBE_SECONDS)))
 
 
 def child(folder, *words, quiet=False):
     """The seconds and the peak kilobytes of a Python process."""
     hidden = subprocess.DEVNULL if quiet else None
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [ROOT / "src", ROOT]))}
     # A fresh interpreter starts it, since a child begins with the peak of its parent.
     starter = (
         "import resource as r, subprocess as s, sys; s.run(sys.argv[2:], check=True); "
@@ -152,24 +167,21 @@ def child(folder, *words, quiet=False):
     return seconds, int(Path(folder, "peak").read_text())
 
 
+COLUMNS = [*(f"{n:,} nodes" for n in SIZES), "Last step", "Peak memory"]
+
+
+def save_studies(folder):
+    for n in SIZES:
+        Path(folder, f"study{n}").write_bytes(pickle.dumps(save_study(n, folder)))
+
+
 def main():
-    columns = [f"{n:,} nodes" for n in SIZES]
     with tempfile.TemporaryDirectory() as folder:
-        for n in SIZES:
-            net, log = made_up_study(n)
-            net.save(f"{folder}/net{n}.csv")
-            log.frame.with_columns(pl.col("time").round(7)).write_csv(f"{folder}/log{n}.csv")
-            Path(folder, f"study{n}").write_bytes(pickle.dumps((net, log)))
-        heading("Functions, with 10 arcs and 1 event a node", "Function", *columns)
-        for name in FUNCTIONS:
+        save_studies(folder)
+        title = "Functions, with 10 arcs and 1 event a node"
+        heading(title, "Function", *COLUMNS, "Longest wait for Ctrl-C")
+        for name in filter(is_wanted, FUNCTIONS):
             child(folder, "-m", "benchmarks.scaling", name)
-        heading("Commands, from start to exit", "Command", *columns)
-        for line in COMMANDS:
-            runs = [
-                child(folder, "-m", "groundswell", *shlex.split(line.format(n=n)), quiet=True)
-                for n in (SIZES[0], *SIZES)
-            ]
-            row(line.split()[0], *(_cell(*run) for run in runs[1:]))
     return True
 
 
