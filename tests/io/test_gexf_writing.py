@@ -109,3 +109,14 @@ def test_results_that_fit_no_node_are_refused():
     ]:
         with pytest.raises(gs.InputError, match=reason):
             gs.with_results(net, [result])
+
+
+def test_a_dated_edge_is_one_edge_with_its_spells():
+    rows = {"source": [1, 1, 2], "target": [2, 2, 3], "since": [0, 5, None], "until": [2, None, 4]}
+    net = gs.Network.from_frame(rows, direction="influences", since="since", until="until")
+    net.save("net.gexf")
+    spells = [
+        [each.attrib for each in edge.iter("spell")] for edge in parsed("net.gexf").iter("edge")
+    ]
+    assert spells == [[{"start": "0", "end": "2"}, {"start": "5"}], [{"end": "4"}]]
+    assert gs.read_network("net.gexf").edges().equals(net.edges())

@@ -90,7 +90,7 @@ def test_a_click_pins_a_person_with_the_chain_back_to_the_start(page):
         "State now": "active",
         "Joined": "round 3",
         "From": "cy",
-        "Exposure": "1 of the 2 whom they hear from had joined before",
+        "Exposure": "1 of the 2 whom they heard from at the time had joined before",
         "Chain back to the start": f"← cy← {SCRIPT}← {MARKUP}",
         "Passed it to": "ed",
     }

@@ -138,3 +138,15 @@ def test_the_page_of_a_run_says_what_was_run(tmp_path):
     }
     assert all(fact in player.html for fact in player.facts.values())
     assert str(tmp_path) not in player.html
+
+
+@pytest.mark.parametrize("direction", ["follows", "undirected"])
+def test_exposure_on_a_dated_network_is_that_of_the_thresholds(direction):
+    random = np.random.default_rng(1)
+    first, second, since = random.integers([[30], [30], [12]], size=(3, 400))
+    ties = {"source": first, "target": second, "since": since, "until": since + 3}
+    net = gs.Network.from_frame(ties, direction=direction, since="since", until="until")
+    log = events(list(enumerate(random.integers(14, size=25).tolist())))
+    shown = [each for each in people_of(gs.cascades(net, log, window=3).player()) if each["time"]]
+    expected = gs.activation_thresholds(net, log).frame.sort("node").select("k_in", "k_a")
+    assert [(each["neighbours"], each["before"]) for each in shown] == expected.rows()

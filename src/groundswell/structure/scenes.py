@@ -4,11 +4,12 @@ import numpy as np
 import polars as pl
 
 from groundswell.data.columns import rows_at
+from groundswell.data.neighbourhoods import spells_in
 from groundswell.data.network import Network, prepared, subset
 from groundswell.results.figures import layout
 from groundswell.results.figures.runs import Drawing
 from groundswell.results.figures.shells import Shells
-from groundswell.runtime.arrays import Floats, Ints, flags_at, group_of_each, offsets_of
+from groundswell.runtime.arrays import Flags, Floats, Ints, flags_at, group_of_each, offsets_of
 from groundswell.structure.cores import cores_of
 
 _MOST_IN_SHELLS = 3000  # dots, beyond which the rings turn solid
@@ -41,7 +42,10 @@ def shown_as(net: Network) -> pl.Series:
 
 
 def details_of(net: Network, dots: pl.DataFrame, shown: Ints) -> pl.DataFrame:
-    """A scene's details. `dots` has each one's `node`, `time`, and the number of its `item`."""
+    """A scene's details. `dots` has each one's `node`, `time`, and the number of its `item`.
+
+    The times must be on the clock of a dated network.
+    """
     own = dots[shown]
     nodes = own["node"].to_numpy()
     names = pl.lit(None, pl.String) if net.names is None else net.names
@@ -50,10 +54,27 @@ def details_of(net: Network, dots: pl.DataFrame, shown: Ints) -> pl.DataFrame:
     offsets = offsets_of(degrees)
     hearer = group_of_each(offsets)
     arcs = net.arcs_in.offsets[nodes[hearer]] + np.arange(len(hearer)) - offsets[hearer]
+    if net.is_dated:
+        holds = _hold(net, arcs, own["time"].to_numpy()[hearer])
+        hearer = hearer[holds]
+        arcs = arcs[holds]
+        degrees = np.bincount(hearer, minlength=len(shown))
     heard = own[hearer].with_columns(node=net.arcs_in.heads[arcs].astype(nodes.dtype))
     is_earlier = _first_times(dots, heard) < heard["time"].to_numpy()
     before = np.bincount(hearer[is_earlier], minlength=len(shown))
     return people.with_columns(item=None, neighbours=degrees, before=before)
+
+
+def _hold(net: Network, arcs_in: Ints, times: Floats) -> Flags:
+    """Whether each arc holds at its time. For someone who never joined, any time will do."""
+    timetables = net.arcs.timetables
+    assert timetables is not None
+    owners, spells = timetables.rows(spells_in(net).timetable[arcs_in])
+    covers = (timetables.since[spells] <= times[owners]) & (
+        times[owners] < timetables.until[spells]
+    )
+    holds: Flags = flags_at(owners[covers], len(arcs_in)) | (times == np.inf)
+    return holds
 
 
 def _first_times(dots: pl.DataFrame, wanted: pl.DataFrame) -> Floats:

@@ -11,8 +11,8 @@ function joining(person) {
 }
 
 function exposure({ before, neighbours, hasJoined }) {
-  const when = hasJoined ? "had joined before" : "joined";
-  return `${grouped(before)} of the ${grouped(neighbours)} whom they hear from ${when}`;
+  const which = hasJoined ? "heard from at the time had joined before" : "ever heard from joined";
+  return `${grouped(before)} of the ${grouped(neighbours)} whom they ${which}`;
 }
 
 export function setUpCard(root, scene, position) {
