@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from groundswell.results.figures.saving import new_axes, rendered
+from groundswell.results.figures.saving import for_a_page, new_axes
 from groundswell.results.figures.style import reworded
 from groundswell.results.player import Player
 from groundswell.results.words.answers import Answer
@@ -28,7 +28,7 @@ class Figure:
 
     @cached_property
     def source(self) -> str:
-        image = rendered(self.draw(new_axes()), ".svg")
+        image = for_a_page(self.draw(new_axes()))
         return "data:image/svg+xml;base64," + base64.b64encode(image).decode()
 
 

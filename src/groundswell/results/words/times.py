@@ -1,12 +1,13 @@
 """Moments and durations inside a sentence."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from groundswell.tables.clock import Clock
 from groundswell.tables.durations import UNITS
 
 _FEWEST_DIGITS = 6  # of a plain time; a larger one is given in full
 _CALENDAR_YEARS = (1000, 3000)  # a year among these needs no word before it
+_EPOCH = datetime(1970, 1, 1)
 _YEAR = 365.25 * UNITS["day"]
 _IN_YEARS_FROM = 2 * _YEAR
 
@@ -36,9 +37,10 @@ def date(time: datetime) -> str:
 
 
 def moment(clock: Clock, number: float) -> str:
-    time = clock.for_people([number])[0]
     if clock.in_seconds:
-        return date(time)
+        since_epoch = clock.origin + round(number * 1e6)
+        return date(_EPOCH + timedelta(microseconds=since_epoch))
+    time = round(number) + clock.origin if clock.origin else number
     digits = max(_FEWEST_DIGITS, len(f"{time:.0f}"))
     if clock.unit == "year" and _CALENDAR_YEARS[0] <= time < _CALENDAR_YEARS[1]:
         return f"{time:.{digits}g}"
