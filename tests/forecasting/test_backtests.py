@@ -63,3 +63,9 @@ def test_steady_streams_seldom_fail():
 def test_impossible_cuts_are_named(options, message):
     with pytest.raises(gs.InputError, match=message):
         gs.backtest(None, log_of_times(range(10)), **options)
+
+
+def test_a_cut_may_leave_only_one_of_several_items():
+    items = ["old"] * 20 + ["new"] * 5
+    log = gs.EventLog.from_frame({"node": range(25), "time": range(25), "item": items})
+    assert gs.backtest(None, log, cut=15, rng=1).scores["item"].to_list() == ["old"]

@@ -12,7 +12,7 @@ HOSTILE = [
     '<img src=x onerror="throw 2">',
     '=HYPERLINK("x")',
     "<r><t>rich</t></r>",
-    r"$\frac$ {{ 7*7 }}",
+    "$\\frac$ {{ 7*7 }} \x01",
 ]
 
 

@@ -149,6 +149,7 @@ def test_hostile_ids_stay_text(visit):
     table.get_by_role("combobox").select_option(logs.HOSTILE[1])
     assert set(column(table, "Label")) == {logs.HOSTILE[1]}
     assert page.locator("img[src=x], r").count() == 0
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
     with page.expect_download() as download:
         table.get_by_role("link").click()
     cells = pl.read_csv(download.value.path(), infer_schema=False)["item"]

@@ -27,6 +27,7 @@ class LogSubject:
     net: Network | None
     log: EventLog
     item: Id | None = None  # the only one wanted; the others may still serve as its history
+    had_several: bool = False  # items, before it was cut short
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -58,7 +59,7 @@ class LogSubject:
 
     @cached_property
     def _has_several(self) -> bool:
-        return self.log.frame["item"].n_unique() > 1
+        return self.had_several or self.log.frame["item"].n_unique() > 1
 
     def log_of(self, index: int) -> EventLog:
         """That of one item alone."""
@@ -66,7 +67,7 @@ class LogSubject:
         return self.log if items is None else self.log.select(item=items[index])
 
     def until(self, cut: float) -> LogSubject:
-        return replace(self, log=log_until(self.log, cut))
+        return replace(self, log=log_until(self.log, cut), had_several=self.ids is not None)
 
 
 def log_until(log: EventLog, cut: float) -> EventLog:

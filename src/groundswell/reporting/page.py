@@ -17,6 +17,7 @@ from groundswell.models.distributions import is_distribution
 from groundswell.reporting.contents import sections_of
 from groundswell.reporting.pseudonyms import Pseudonyms
 from groundswell.reporting.result import Cover, Report
+from groundswell.reporting.scrubbing import Scrubber
 from groundswell.reporting.study import Compute, Study
 from groundswell.results.provenance import provenance
 from groundswell.runtime.runner import Workers
@@ -111,24 +112,41 @@ def report(
     stated = {"window": window, "outbreak": outbreak, "time_unit": time_unit}
     stated |= {"pseudonyms": pseudonyms or None}
     given = study.known | {"by": by, "serial_interval": serial_interval}
+    are_given = {name: value is not None for name, value in given.items()}
+    origin = provenance("report", study.rng, **stated, **are_given)
+    cover = Cover(title, [note] if note else [], "", command, _call(study, stated, given))
     key = None
     if pseudonyms:
         disguise = Pseudonyms(study)
+        cover = _scrubbed(cover, disguise.scrubber, study)
         study = disguise.study()
-        key = disguise.key
-        title = title if title == USUAL_TITLE else disguise.scrubbed(title)
-        note = disguise.scrubbed(note)
-        command = disguise.scrubbed_command(command)
-
+        key = disguise.key()
     clock = Clock() if log is None else log.clock
-    lacks_unit = log is not None and not clock.in_seconds and not clock.unit
-    notes = [note] * bool(note) + [_PSEUDONYMS] * pseudonyms + [_NO_UNIT] * lacks_unit
-    match = None if log is None else study.timeline.match
-    warning = str(match) if match and match.is_poor else ""
-    cover = Cover(title, notes, warning, command, _call(study, stated, given))
-    are_given = {name: value is not None for name, value in given.items()}
-    origin = provenance("report", study.rng, **stated, **are_given)
-    return Report(sections_of(study), cover, study.handles, clock, key, origin)
+    return Report(
+        sections_of(study), _with_cautions(cover, study), study.handles, clock, key, origin
+    )
+
+
+def _scrubbed(cover: Cover, scrubber: Scrubber, study: Study) -> Cover:
+    files = [source.audit.name for source in (study.net, study.log) if source is not None]
+    call = cover.call
+    if isinstance(study.by, str):
+        call = call.replace(repr(study.by), repr(scrubber.text(study.by)))
+    return cover._replace(
+        title=USUAL_TITLE if cover.title == USUAL_TITLE else scrubber.text(cover.title),
+        notes=[*map(scrubber.text, cover.notes), _PSEUDONYMS],
+        command=scrubber.command(cover.command, files),
+        call=call,
+    )
+
+
+def _with_cautions(cover: Cover, study: Study) -> Cover:
+    if study.log is None:
+        return cover
+    if not study.log.clock.in_seconds and not study.log.clock.unit:
+        cover = cover._replace(notes=[*cover.notes, _NO_UNIT])
+    match = study.timeline.match
+    return cover._replace(warning=str(match) if match and match.is_poor else "")
 
 
 def _with_unit(log: EventLog, unit: str) -> EventLog:

@@ -5,11 +5,8 @@ can hold an id. The pseudonyms are a shuffle by the system's own randomness, and
 ids or of `rng`: there is nothing to try a guess against.
 """
 
-import re
-import shlex
 import warnings
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,13 +20,12 @@ from groundswell.data.network import Network
 from groundswell.errors import DataWarning
 from groundswell.inference.covariates import covariate_columns, groups_by_node
 from groundswell.models.node_values import NodeValues
+from groundswell.reporting.scrubbing import Scrubber
 from groundswell.reporting.study import Study
 from groundswell.tables.roles.events import Reading
 
 _LETTERS = "bcdfghjkmnpqrstvwxz"  # without vowels they spell no name, and without digits no id
 _FEWEST_LETTERS = 3
-_SHORTEST_NUMBER = 5  # digits, from which a number in a label or a title is taken for an id
-_WITHHELD = "withheld"
 
 
 def _shuffled_codes(kind: str, count: int) -> pl.Series:
@@ -59,18 +55,19 @@ class Pseudonyms:
         self._rows = pl.DataFrame() if study.log is None else study.timeline.log.frame
         self._items = _codes_for("item", self._cells("item"))
         self._posts = _codes_for("post", self._cells("post", "parent_post"))
+        self._labels: list[pl.DataFrame] = []
+        secrets = [
+            everyone.nodes,
+            self._cells("item", "post", "parent_post", "name", "parent_name"),
+        ]
+        for net in (study.net, everyone):  # a name in the log hides that in the network
+            if net is not None and net.names is not None:
+                secrets.append(net.names)
+        self.scrubber = Scrubber(secrets)
 
     def _cells(self, *columns: str) -> pl.Series:
         found = [self._rows[name].cast(pl.String) for name in columns if name in self._rows]
         return pl.concat([pl.Series([], dtype=pl.String), *found])
-
-    @cached_property
-    def key(self) -> pl.DataFrame:
-        names = self._study.everyone.names
-        people = self._people.with_columns(kind=pl.lit("person"), name=names)
-        items = self._items.with_columns(kind=pl.lit("item"), name=None)
-        columns = pl.col("kind", "pseudonym", "id", "name").cast(pl.String)
-        return pl.concat([people.select(columns), items.select(columns)]).sort("pseudonym")
 
     def study(self) -> Study:
         study = self._study
@@ -153,55 +150,32 @@ class Pseudonyms:
         if study.covariates is not None:
             columns = covariate_columns(study.covariates, study.everyone)
             known["covariates"] = nodes.with_columns(
-                (self._labels_scrubbed(values) if values.dtype == pl.String else values).alias(
-                    self.scrubbed(name)
-                )
-                for name, values in columns.items()
+                self._covariate(number, name, values)
+                for number, (name, values) in enumerate(columns.items(), start=1)
             )
         return known
 
-    @cached_property
-    def _secrets(self) -> pl.DataFrame:
-        """Each id and name in lower case, as `old`, with what stands for it."""
-        named = [
-            self._rows.select(old=names, pseudonym=_rewritten(self._rows[ids], self._people))
-            for ids, names in (("node", "name"), ("parent", "parent_name"))
-            if ids in self._rows and names in self._rows
-        ]
-        pairs = [self.key.select("pseudonym", old=column) for column in ("id", "name")]
-        pairs.append(self._posts.select("pseudonym", old="id"))
-        columns = pl.col("old", "pseudonym").cast(pl.String)
-        found = pl.concat(each.select(columns) for each in [*pairs, *named]).drop_nulls()
-        found = found.with_columns(pl.col("old").str.to_lowercase().str.strip_prefix("@"))
-        is_short_number = pl.col("old").str.contains(rf"^\d{{0,{_SHORTEST_NUMBER - 1}}}$")
-        return found.filter(~is_short_number).unique("old", keep="first")
+    def _covariate(self, number: int, name: str, values: pl.Series) -> pl.Series:
+        if values.dtype == pl.String:
+            values = self._labels_scrubbed(values)
+        return values.alias(name if self.scrubber.text(name) == name else f"covariate {number}")
 
     def _labels_scrubbed(self, labels: pl.Series) -> pl.Series:
-        """A group, a category or a layer may be named after someone."""
-        old = labels.drop_nulls().unique().cast(pl.String)
-        new = [self.scrubbed(label) for label in old]
-        return labels if new == old.to_list() else labels.cast(pl.String).replace(old, new)
+        """A group, a category or a layer may be named after someone. It then gets a pseudonym."""
+        distinct = labels.drop_nulls().unique().cast(pl.String)
+        telling = [label for label in distinct if self.scrubber.text(label) != label]
+        if not telling:
+            return labels
+        codes = _codes_for(f"label{len(self._labels) + 1}", pl.Series(telling))
+        self._labels.append(codes)
+        return labels.cast(pl.String).replace(codes["id"], codes["pseudonym"])
 
-    def scrubbed(self, text: str) -> str:
-        """With a pseudonym for each id or name that stands in it as a word."""
-        found = self._secrets.filter(pl.lit(text.lower()).str.contains(pl.col("old"), literal=True))
-        if found.is_empty():
-            return text
-        codes = dict(found.sort(pl.col("old").str.len_chars(), descending=True).iter_rows())
-        pattern = rf"(?<![^\W_])({'|'.join(map(re.escape, codes))})(?![^\W_])"
-        return re.sub(
-            pattern, lambda match: codes.get(match[0].lower(), _WITHHELD), text, flags=re.I
-        )
-
-    def scrubbed_command(self, command: str) -> str:
-        """The program, the command and the flags stay as they are."""
-        sources = [
-            each.audit.name for each in (self._study.net, self._study.log) if each is not None
+    def key(self) -> pl.DataFrame:
+        people = self._people.with_columns(kind=pl.lit("person"), name=self._study.everyone.names)
+        others = [("item", self._items), *(("label", codes) for codes in self._labels)]
+        parts = [
+            people,
+            *(codes.with_columns(kind=pl.lit(kind), name=None) for kind, codes in others),
         ]
-        words = shlex.split(command)
-        for place, word in list(enumerate(words))[2:]:
-            if any(word.endswith(source) for source in sources):
-                words[place] = _WITHHELD
-            elif not word.startswith("-"):
-                words[place] = self.scrubbed(word)
-        return shlex.join(words)
+        columns = pl.col("kind", "pseudonym", "id", "name").cast(pl.String)
+        return pl.concat(part.select(columns) for part in parts).sort("pseudonym")

@@ -55,8 +55,7 @@ class Report:
     tables : dict of str to polars.DataFrame
         The numbers behind the page, in full.
     key : polars.DataFrame or None
-        With pseudonyms: the `kind`, `id` and `name` behind each `pseudonym`. No file that the
-        report writes holds it.
+        With pseudonyms: the `kind`, `id` and `name` behind each `pseudonym`. Keep it to yourself.
     title, warning : str
         The page's title, and what it says at the top if the log's ids fit the network poorly.
     provenance : dict

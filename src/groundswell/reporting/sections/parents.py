@@ -21,6 +21,7 @@ _GROWTH_BUDGET = 10**7  # in nodes, over all the graphs that the test grows
 _FEWEST_GROWN = 39  # the fewest that give a 95% range
 _EVENTS = 12  # of many items, whose fits are set side by side
 _SMALLEST_EVENT = 50  # people; fewer show no law of degrees
+_FEWEST_PEOPLE = 20  # for a log's one graph
 _METHOD = (
     "In the superstar model each newcomer joins one account with a fixed probability, and "
     "otherwise joins others in proportion to their degree. It is fitted to the giant component of "
@@ -29,10 +30,17 @@ _METHOD = (
 )
 
 
+def _has_sources(study: Study) -> bool:
+    events = study.timeline.events
+    parents = study.timeline.parents
+    is_observed = events.time >= study.timeline.start
+    return bool((is_observed & (parents >= 0) & (parents != events.node)).any())
+
+
 def top_spreaders(study: Study) -> Section:
-    ranked = rank_spreaders(study.retweets)
-    if ranked.is_empty():
+    if not _has_sources(study):
         return Section(obstacle=obstacles.ONLY_THEMSELVES)
+    ranked = rank_spreaders(study.retweets)
     facts = words.Spreaders(
         first=study.handles.mention(ranked["node"][0]),
         most=ranked["people"][0],
@@ -95,6 +103,8 @@ def _across_items(study: Study, fits: dict[str, SuperstarFit]) -> Section:
 def superstar(study: Study) -> Section:
     if study.has_many_items and len(fits := _fits_by_item(study)) > 1:
         return _across_items(study, fits)
+    if not _has_sources(study) or study.retweets.n_nodes < _FEWEST_PEOPLE:
+        return Section(obstacle=obstacles.NO_DEGREES)
     fit = _fit(study, study.retweets)
     facts = fit.facts
     if _is_in_pieces(fit):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -39,6 +40,7 @@ ABOVE: dict[str, Any] = {  # a legend in one row, clear of the data
     "handletextpad": 0.5,
 }
 _LONGEST_LABEL = 24  # characters
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # which an SVG file cannot hold
 _MOST_POINTS = 1000  # of one line; more would only swell the file
 _DATE_FORMATS: dict[str, Any] = {  # by level, from years down to seconds
     "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"],
@@ -149,7 +151,7 @@ def state_colours(states: Sequence[str], active: Sequence[str]) -> dict[str, str
 
 def literal(text: object) -> str:
     """Text that Matplotlib shows as it is: `$` starts no formula and `_` hides no legend entry."""
-    shown = str(text).replace("$", r"\$")
+    shown = _CONTROLS.sub(" ", str(text)).replace("$", r"\$")
     return f" {shown}" if shown.startswith("_") else shown
 
 

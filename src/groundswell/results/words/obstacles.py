@@ -32,11 +32,16 @@ TOO_FEW_LEFT = (
     "network with those who were not reached."
 )
 ONLY_THEMSELVES = (
-    "Nobody in the log names anyone else as their source. Check the column (--parent)."
+    "No event in the period names anyone else as its source. Check the column (--parent)."
 )
 NO_DELAYS = (
-    "The log does not say who infected whom, and the timing along the network shows no clear "
-    "delay. A column of infectors would bring this (--parent)."
+    "Fewer than two delays from one case to the next are known. They take a column of infectors "
+    "(--parent) or a clear delay along the network, and no fixed --window."
+)
+NO_CURVE = "The log is too short to fit a curve to. More distinct times would bring this."
+NO_DEGREES = (
+    "Too few people are connected by passing things on to show a law of degrees. A longer "
+    "collection on one topic would bring this."
 )
 NO_SERIAL_INTERVAL = (
     "R needs the time from one case to the next, and fewer than ten such delays are known. Give it "

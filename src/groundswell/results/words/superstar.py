@@ -1,5 +1,6 @@
 """The superstar model against preferential attachment."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple, TypeAlias
@@ -65,10 +66,15 @@ def share(facts: SuperstarFacts, who: str = "") -> str:
 def fit(facts: SuperstarFacts) -> str:
     verdict = "is rejected" if facts.is_rejected else "is not rejected"
     low, high = facts.runner_up_range
+    evidence = (
+        f"the mean error at degrees 1 to 4 is {facts.superstar_error:.0%} for the superstar law "
+        f"and {facts.attachment_error:.0%} for attachment, and the log-likelihood difference is "
+        f"{facts.log_likelihood_difference:+,.1f}"
+    )
+    if facts.superstar_error == math.inf:
+        evidence = "the superstar law rules out degrees that do occur"
     return (
-        f"{_comparison(facts)}: the mean error at degrees 1 to 4 is {facts.superstar_error:.0%} "
-        f"for the superstar law and {facts.attachment_error:.0%} for attachment, and the "
-        f"log-likelihood difference is {facts.log_likelihood_difference:+,.1f}. As an exact "
+        f"{_comparison(facts)}: {evidence}. As an exact "
         f"description, the superstar model {verdict} (p-value {facts.p_value:.3f}). The "
         f"second-largest degree is {facts.runner_up:,}, where the model expects {low:,} to "
         f"{high:,}. {_repeats(facts)}"
