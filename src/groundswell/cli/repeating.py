@@ -25,6 +25,7 @@ _IMPERSONAL = (
     *("--time", "--start", "--end", "--window", "--time-unit", "--rng", "--threads"),
     *("--serial-mean", "--serial-sd", "--serial-interval", "--by", "--keep", "--node", "--item"),
     *("--parent", "--post", "--parent-post", "--name", "--audience", "--weight", "--layer"),
+    *("--edge-since", "--edge-until", "--contact-time", "--contact-duration", "--edge-time-format"),
 )
 _STANDARD_INPUT = "-"
 

@@ -13,7 +13,8 @@ from groundswell.results.words import answers, obstacles
 from groundswell.results.words import plans as words
 from groundswell.results.words.times import duration
 
-_WORTH_NAMING = 0.5  # adopters; a smaller gain is written as 0
+# The gain from which a choice is worth naming. Seeds count themselves, and must bring in one more.
+_WORTH_NAMING = {"seed": CHOICES + 1, "block": 1}
 
 
 def can_advise(study: Study) -> bool:
@@ -44,8 +45,8 @@ def what_to_do(study: Study) -> Section:
         is_new=is_new,
         is_outbreak=study.is_outbreak,
         is_shaky=not is_new and study.outlook.has_failed,
-        seeds_matter=_is_worth_naming(seeding, effects.added),
-        blocks_matter=_is_worth_naming(blocking, effects.prevented),
+        seeds_matter=_is_worth_naming("seed", seeding, effects.added),
+        blocks_matter=_is_worth_naming("block", blocking, effects.prevented),
     )
     answer = answers.advice(gains)
     section = Section(
@@ -67,18 +68,18 @@ def what_to_do(study: Study) -> Section:
     return section
 
 
-def _is_worth_naming(pick: Pick, gain: Estimate) -> bool:
-    return pick.beats_random and gain.value >= _WORTH_NAMING
+def _is_worth_naming(act: str, pick: Pick, gain: Estimate) -> bool:
+    return pick.beats_random and gain.value >= _WORTH_NAMING[act]
 
 
 def _add_pick(section: Section, study: Study, act: str, pick: Pick, gain: Estimate) -> None:
     title = f"Whom to {'shield' if study.is_outbreak else act}"
-    is_named = _is_worth_naming(pick, gain)
+    is_named = _is_worth_naming(act, pick, gain)
     who = "no choice that we tried did clearly better than one at random"
     if is_named:
         who = study.handles.several(pick.nodes)
     elif pick.beats_random:
-        who = "no choice that we tried would change the total by even one"
+        who = "no choice that we tried would sway even one other person"
     section.findings.append(f"{title}: {who}.")
     net = study.timeline.net
     nodes = net.labels.find(pl.Series(pick.nodes))

@@ -120,8 +120,12 @@ def source(study: Study) -> Section:
         section.findings.append(words.roots(chains.height, first, largest["size"], total))
     if study.net is None:
         section.text.append("With a network (--network), the suspects would get probabilities.")
-    else:
+    elif not study.net.is_dated:
         _add_suspects(section, study)
+    elif section.findings:
+        section.text.append(f"The suspects have no probabilities. {obstacles.DATED}")
+    else:
+        section.obstacle = obstacles.DATED
     return section
 
 

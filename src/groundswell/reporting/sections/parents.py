@@ -2,23 +2,19 @@
 
 from contextlib import suppress
 
-import numpy as np
 import polars as pl
 
-from groundswell.data.network import Network
 from groundswell.errors import InputError
 from groundswell.reporting.parts import Figure, Section, Table
 from groundswell.reporting.study import Study
 from groundswell.results.words import answers, obstacles
 from groundswell.results.words import superstar as words
 from groundswell.superstar.comparison import SuperstarTable
-from groundswell.superstar.fitting import USUAL_RUNS, SuperstarFit, fit_superstar
+from groundswell.superstar.fitting import SuperstarFit, fit_superstar
 from groundswell.superstar.retweets import rank_spreaders, retweet_graph
 
 _TOP = 10
 _NAMED = 3
-_GROWTH_BUDGET = 10**7  # in nodes, over all the graphs that the test grows
-_FEWEST_GROWN = 39  # the fewest that give a 95% range
 _EVENTS = 12  # of many items, whose fits are set side by side
 _SMALLEST_EVENT = 50  # people; fewer show no law of degrees
 _FEWEST_PEOPLE = 20  # for a log's one graph
@@ -62,11 +58,6 @@ def top_spreaders(study: Study) -> Section:
     )
 
 
-def _fit(study: Study, graph: Network) -> SuperstarFit:
-    runs = int(np.clip(_GROWTH_BUDGET // graph.n_nodes, _FEWEST_GROWN, USUAL_RUNS))
-    return fit_superstar(graph, runs=runs, **study.compute)
-
-
 def _is_in_pieces(fit: SuperstarFit) -> bool:
     return 2 * fit.facts.n < fit.facts.n_all
 
@@ -76,7 +67,8 @@ def _fits_by_item(study: Study) -> dict[str, SuperstarFit]:
     fits = {}
     for item in items.sort("size", descending=True, maintain_order=True)["item"].head(_EVENTS):
         with suppress(InputError):  # it has too few links to fit
-            fits[str(item)] = _fit(study, retweet_graph(study.timeline.log, item=item))
+            graph = retweet_graph(study.timeline.log, item=item)
+            fits[str(item)] = fit_superstar(graph, **study.compute)
     return {item: fit for item, fit in fits.items() if not _is_in_pieces(fit)}
 
 
@@ -105,7 +97,7 @@ def superstar(study: Study) -> Section:
         return _across_items(study, fits)
     if not _has_sources(study) or study.retweets.n_nodes < _FEWEST_PEOPLE:
         return Section(obstacle=obstacles.NO_DEGREES)
-    fit = _fit(study, study.retweets)
+    fit = fit_superstar(study.retweets, **study.compute)
     facts = fit.facts
     if _is_in_pieces(fit):
         return Section(obstacle=obstacles.in_pieces(facts.n, facts.n_all))

@@ -12,6 +12,8 @@ _DETAILS = ("rank", "readiness_low", "readiness_high", "passes_on")
 
 
 def influential(study: Study) -> Section:
+    if study.net is not None and study.net.is_dated:
+        return Section(obstacle=obstacles.DATED)
     found = _influence(study)
     section = Section(
         findings=[found.summary()],

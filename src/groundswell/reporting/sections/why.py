@@ -84,7 +84,8 @@ def _scope(study: Study) -> list[str]:
     if explained < total:
         sentences.append(
             f"The test covers {explained:,} of the {counted(total, 'first adoption')}. The rest "
-            "came at the very start, or before the person was at risk, and only expose others."
+            "opened the log or their item, or came before the person was at risk, and only expose "
+            "others."
         )
     return [" ".join(sentences)] if sentences else []
 

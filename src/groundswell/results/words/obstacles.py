@@ -38,6 +38,10 @@ NO_DELAYS = (
     "Fewer than two delays from one case to the next are known. They take a column of infectors "
     "(--parent) or a clear delay along the network, and no fixed --window."
 )
+DATED = (
+    "This needs edges that last, and the network's have dates. Reading it without them would bring "
+    "this (--no-dates)."
+)
 NO_CURVE = "The log is too short to fit a curve to. More distinct times would bring this."
 NO_DEGREES = (
     "Too few people are connected by passing things on to show a law of degrees. A longer "
