@@ -3,6 +3,7 @@
 import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.draw_kernels import first_above
 from groundswell.runtime.kernel import kernel
 
 
@@ -21,7 +22,7 @@ def running_totals(
         own_times = times[first : offsets[items[row] + 1]]
         for column in range(moments.shape[1]):
             moment = moments[row, column]
-            passed = np.searchsorted(own_times, moment, side="right")
+            passed = first_above(own_times, 0, len(own_times), moment)
             total = totals[first + passed - 1] if passed else 0.0
             if passed < len(own_times) and own_times[passed] - moment < step:
                 gap = own_times[passed] - own_times[passed - 1] if passed else step
@@ -42,7 +43,7 @@ def interpolate_rows(wanted: Floats, across: Floats, values: Floats) -> Floats:
         own_values = values[row % len(values)]
         for column in range(wanted.shape[1]):
             point = wanted[row % len(wanted), column]
-            right = np.searchsorted(own_across, point, side="right")
+            right = first_above(own_across, 0, len(own_across), point)
             if right == 0 or right == len(own_across):
                 found[row, column] = own_values[max(right - 1, 0)]
                 continue

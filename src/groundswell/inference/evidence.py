@@ -20,6 +20,8 @@ from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.runner import Workers
 
 _PLACEBOS = (4, 24)  # of each kind, at least and at most
+_FIRST_PLACEBOS = 6
+_SETTLED = 0.015  # of the margin. If the first vary by less, the rest could change no finding
 _BUDGET = 3e7  # exposures and nodes, over all placebos of one kind
 # What a margin must exceed, in log-likelihood, is the sum of three parts.
 _STANDS_OUT = 2.0  # standard deviations of a placebo
@@ -54,7 +56,7 @@ class PlaceboTest:
         self._threads = threads
         self.contrast = Contrast(mechanisms.best_peer.fit, mechanisms.without_peers.fit)
         work = len(mechanisms.peers.exposed.since) + 10 * mechanisms.likelihood.cohort.n_nodes
-        self.count = int(np.clip(_BUDGET // work, *_PLACEBOS))
+        self._most = int(np.clip(_BUDGET // work, *_PLACEBOS))
 
     @cached_property
     def real(self) -> Reading:
@@ -62,7 +64,21 @@ class PlaceboTest:
 
     @cached_property
     def over_degree(self) -> Margin:
-        return self._margin(plain_likeness(self._mechanisms.likelihood.cohort))
+        return margin_of(self.real, self._by_degree)
+
+    @cached_property
+    def _by_degree(self) -> list[Reading]:
+        placebos = self._placebos(plain_likeness(self._mechanisms.likelihood.cohort))
+        first = self._read(placebos, range(min(_FIRST_PLACEBOS, self._most)))
+        margin = margin_of(self.real, first)
+        if margin.spread < _SETTLED * margin.value:
+            return first
+        return first + self._read(placebos, range(len(first), self._most))
+
+    @property
+    def count(self) -> int:
+        """How many logs of any one kind are worth fitting."""
+        return len(self._by_degree) if self._predicts_better else self._most
 
     @cached_property
     def expectation(self) -> Expectation:
@@ -72,12 +88,15 @@ class PlaceboTest:
 
     @cached_property
     def over_surroundings(self) -> Margin:
-        return self._margin(self.expectation.lateness)
+        placebos = self._placebos(self.expectation.lateness)
+        return margin_of(self.real, self._read(placebos, range(self.count)))
 
-    def _margin(self, likeness: Floats | Ints) -> Margin:
-        placebos = Placebos(self._mechanisms.likelihood, self.contrast, likeness, self._rng)
-        readings = Workers(self._threads).map(placebos, self.count, "Fitting placebos")
-        return margin_of(self.real, readings)
+    def _placebos(self, likeness: Floats | Ints) -> Placebos:
+        return Placebos(self._mechanisms.likelihood, self.contrast, likeness, self._rng)
+
+    def _read(self, placebos: Placebos, numbers: range) -> list[Reading]:
+        workers = Workers(self._threads)
+        return workers.map(lambda at: placebos(numbers[at]), len(numbers), "Fitting placebos")
 
     def _is_enough(self, *margins: Margin) -> bool:
         value = fmean(margin.value for margin in margins)

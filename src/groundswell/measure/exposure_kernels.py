@@ -1,66 +1,124 @@
 """The sweep of exposure over time."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import kernel
-from groundswell.runtime.prefetch_kernels import prefetch_heads
+from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.prefetch_kernels import prefetch, prefetch_heads
+from groundswell.runtime.signal_kernels import check_signals_at
+
+AHEAD = 24  # turns of a loop, for which memory is already being fetched
+_ONE = np.uint64(1)
+
+
+class Spread(NamedTuple):
+    """Arcs, and activations in order of item and time."""
+
+    offsets: Ints
+    heads: Ints
+    nodes: Ints
+    times: Floats
+    items: Ints
+
+
+class Records(NamedTuple):
+    """The arrays of `Histories`, with room to spare."""
+
+    by_item: Ints
+    node: Ints
+    activation: Ints
+    starts: Ints
+    exposed: Floats
+    via: Ints  # by exposure: its arc. Empty unless that is wanted
+
+
+class Scratch(NamedTuple):
+    """Only what an item touches is set, and set back, so no cost grows as items × nodes."""
+
+    # Two numbers for each node, in one cache line. The first counts the activations from the
+    # moment of its own to the last, and the second its exposures.
+    people: Ints
+    slots: Ints  # by arc out of an item's activations: where its head stands in `people`
+    events: Ints
+    arcs: Ints
+
+
+@inline
+def _list_arcs(spread: Spread, item: int, scratch: Scratch) -> int:
+    """The later passes are then flat loops, whose cache misses overlap."""
+    count = 0
+    for event in range(spread.items[item], spread.items[item + 1]):
+        check_signals_at(event)
+        prefetch_heads(spread.offsets, spread.heads, spread.nodes, event, scratch.slots[:0])
+        node = spread.nodes[event]
+        for arc in range(spread.offsets[node], spread.offsets[node + 1]):
+            scratch.slots[np.uint64(count)] = 2 * spread.heads[np.uint64(arc)]
+            scratch.events[np.uint64(count)] = event
+            if len(scratch.arcs):
+                scratch.arcs[np.uint64(count)] = arc
+            count += 1
+    return count
 
 
 @kernel
-def sweep(
-    offsets: Ints, heads: Ints, nodes: Ints, times: Floats, items: Ints, room: int, via: Ints
-) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """The arrays of `Histories`. `room` is the number of arcs out of all activations.
-
-    `via` is empty, or has one place more than that and receives the arc of each exposure.
-    """
-    n = len(offsets) - 1
-    most = min(len(nodes) + room, n * (len(items) - 1))
-    who = np.empty(most + 1, np.int32)
-    activation = np.empty(most, np.int32)
-    starts = np.zeros(most + 1, np.int64)
-    exposed = np.empty(room + 1)
-    by_item = np.zeros(len(items), np.int64)
-    # Only what an item touches is set, and set back, so the cost does not grow as items × nodes.
-    adopted = np.full(n, np.inf)
-    place = np.zeros(n, np.int64)
+def sweep(spread: Spread, records: Records, scratch: Scratch) -> None:
+    people, slots, events, arcs = scratch
+    total = len(spread.nodes)
     count = 0
-    for item in range(len(items) - 1):
+    for item in range(len(spread.items) - 1):
         first = count
-        for event in range(items[item], items[item + 1]):
-            adopted[nodes[event]] = times[event]
-            who[count] = nodes[event]
-            activation[count] = event
+        moment = spread.items[item]
+        for event in range(spread.items[item], spread.items[item + 1]):
+            moment = moment if spread.times[event] == spread.times[moment] else event
+            people[2 * spread.nodes[event]] = total - moment
+            records.node[count] = spread.nodes[event]
+            records.activation[count] = event
             count += 1
         last_adopter = count
-        for event in range(items[item], items[item + 1]):
-            prefetch_heads(offsets, heads, nodes, event, place)
-            prefetch_heads(offsets, heads, nodes, event, adopted)
-            for other in heads[offsets[nodes[event]] : offsets[nodes[event] + 1]]:
-                who[count] = other
-                count += (place[other] == 0) & (adopted[other] == np.inf)
-                place[other] += times[event] < adopted[other]
-        activation[last_adopter:count] = -1
+
+        kept = 0
+        for at in range(_list_arcs(spread, item, scratch)):
+            check_signals_at(at)
+            prefetch(people, slots[at + AHEAD])
+            slot = np.uint64(slots[at])
+            is_earlier = total - events[at] > people[slot]
+            records.node[np.uint64(count)] = slot >> _ONE
+            count += (people[slot] | people[slot + _ONE]) == 0
+            people[slot + _ONE] += is_earlier
+            slots[np.uint64(kept)] = slot
+            events[np.uint64(kept)] = events[at]
+            if len(arcs):
+                arcs[np.uint64(kept)] = arcs[at]
+            kept += is_earlier
+        for record in range(last_adopter, count):
+            records.activation[np.uint64(record)] = -1
+
+        # From here on, a node's second number says where its next exposure goes.
+        base = records.starts[first]
+        filled = 0
         for record in range(first, count):
-            starts[record + 1] = starts[record] + place[who[record]]
-            place[who[record]] = starts[record]
-        for event in range(items[item], items[item + 1]):
-            prefetch_heads(offsets, heads, nodes, event, place)
-            prefetch_heads(offsets, heads, nodes, event, adopted)
-            first_arc = offsets[nodes[event]]
-            for step, other in enumerate(heads[first_arc : offsets[nodes[event] + 1]]):
-                counts = times[event] < adopted[other]
-                row = place[other] if counts else room
-                exposed[row] = times[event]
-                if len(via):
-                    via[row] = first_arc + step
-                place[other] += counts
-        for node in who[first:count]:
-            adopted[node] = np.inf
-            place[node] = 0
-        by_item[item + 1] = count
-    return by_item, who[:count], activation[:count], starts[: count + 1], exposed[: starts[count]]
+            prefetch(people, 2 * records.node[np.uint64(record + AHEAD)])
+            slot = np.uint64(2 * records.node[np.uint64(record)] + 1)
+            exposures = people[slot]
+            people[slot] = filled
+            filled += exposures
+            records.starts[np.uint64(record + 1)] = base + filled
+        for at in range(kept):
+            check_signals_at(at)
+            prefetch(people, slots[at + AHEAD])
+            slot = np.uint64(slots[at]) + _ONE
+            row = np.uint64(base + people[slot])
+            people[slot] += 1
+            records.exposed[row] = spread.times[events[at]]
+            if len(arcs):
+                records.via[row] = arcs[at]
+        records.by_item[item + 1] = count
+
+        for record in range(first, count if item + 2 < len(spread.items) else first):
+            people[2 * records.node[record]] = 0
+            people[2 * records.node[record] + 1] = 0
 
 
 @kernel

@@ -10,6 +10,7 @@ from groundswell.errors import InputError
 from groundswell.measure.delays import Linker
 from groundswell.measure.tree_kernels import (
     Named,
+    Shapes,
     break_cycles,
     count_people,
     link_to_people,
@@ -57,13 +58,29 @@ def grow_forest(timeline: Timeline, linker: Linker | None, with_reach: bool = Fa
         links = linker(events)
         implied_by = np.empty(0, np.int32)
         nodes = events.node
-    tree, depth, roots, deepest, virality = shape_trees(links, nodes)
+    roots = np.flatnonzero(links < 0)
+    tree, depth, below, deepest, distances = _shapes(links, nodes, roots)
+    with np.errstate(invalid="ignore"):
+        virality = distances / (below[roots] * (below[roots] - 1.0) / 2)
     offsets = timeline.net.arcs.offsets
     heads = timeline.net.arcs.heads.view(np.uint32)
     spells = timeline.net.arcs.spells if timeline.net.is_dated else None
     times = np.append(events.time, events.time[implied_by]) if len(implied_by) else events.time
     size, reach = count_people(offsets, heads, spells, nodes, times, tree, len(roots), with_reach)
     return Forest(links, nodes, tree, depth, implied_by, roots, deepest, virality, size, reach)
+
+
+def _shapes(links: Ints, nodes: Ints, roots: Ints) -> Shapes:
+    shapes = Shapes(
+        tree=np.full(len(links), -1, np.int32),
+        depth=np.zeros(len(links), np.int32),
+        below=np.ones(len(links), np.int32),
+        deepest=np.zeros(len(roots), np.int64),
+        distances=np.zeros(len(roots)),
+    )
+    shapes.tree[roots] = np.arange(len(roots))
+    shape_trees(links, nodes, roots, np.empty(len(links), np.int32), shapes)
+    return shapes
 
 
 def _link_to_parents(timeline: Timeline) -> tuple[Ints, Ints]:

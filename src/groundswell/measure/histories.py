@@ -10,7 +10,14 @@ import numpy as np
 from groundswell.data.arcs import Arcs
 from groundswell.data.timeline import Events
 from groundswell.data.timetable_kernels import Degrees
-from groundswell.measure.exposure_kernels import count_before, sweep
+from groundswell.measure.exposure_kernels import (
+    AHEAD,
+    Records,
+    Scratch,
+    Spread,
+    count_before,
+    sweep,
+)
 from groundswell.measure.spell_kernels import Stretches, cut_to_spells, find_stretches
 from groundswell.runtime.arrays import Floats, Ints, group_of_each, offsets_of
 from groundswell.runtime.memory import require_memory
@@ -87,14 +94,35 @@ class Histories:
 
 def histories(arcs: Arcs, activations: Events, end: float = np.inf) -> Histories:
     room = int(arcs.degrees[activations.node].sum(dtype=np.int64))
-    require_memory(8 * room, f"Following {room:,} exposures")
-    heads = arcs.heads.view(np.uint32)
-    via = np.empty(0 if arcs.timetables is None else room + 1, np.int32)
-    by_item, node, activation, starts, exposed = sweep(
-        arcs.offsets, heads, activations.node, activations.time, activations.offsets, room, via
+    require_memory(16 * room, f"Following {room:,} exposures")
+    n = arcs.n_nodes
+    most = min(len(activations) + room, n * activations.n_items) + AHEAD + 1
+    dated_room = 0 if arcs.timetables is None else room + 1
+    # NumPy asks for large pages, where Numba does not, and pages never touched cost nothing.
+    found = Records(
+        by_item=np.zeros(activations.n_items + 1, np.int64),
+        node=np.empty(most, np.int32),
+        activation=np.empty(most, np.int32),
+        starts=np.empty(most, np.int64),
+        exposed=np.empty(room),
+        via=np.empty(dated_room, np.int32),
     )
-    past = Histories(activations, by_item, node, activation, starts, exposed, end=end)
-    return past if arcs.timetables is None else _while_edges_hold(past, arcs, via)
+    found.starts[0] = 0
+    slots, events = np.empty((2, room + AHEAD), np.uint32)
+    scratch = Scratch(np.zeros(2 * n, np.int32), slots, events, np.empty(dated_room, np.int32))
+    spread = Spread(*arcs.unsigned, activations.node, activations.time, activations.offsets)
+    sweep(spread, found, scratch)
+    count = found.by_item[-1]
+    past = Histories(
+        activations=activations,
+        by_item=found.by_item,
+        node=found.node[:count],
+        activation=found.activation[:count],
+        starts=found.starts[: count + 1],
+        exposed=found.exposed[: found.starts[count]],
+        end=end,
+    )
+    return past if arcs.timetables is None else _while_edges_hold(past, arcs, found.via)
 
 
 def _while_edges_hold(past: Histories, arcs: Arcs, via: Ints) -> Histories:

@@ -111,59 +111,53 @@ def break_cycles(links: Ints) -> None:
         links[earliest] = -1
 
 
-@kernel
-def parents_first(links: Ints) -> Ints:
-    """An order of the members in which each comes after the one that it links to."""
-    order = np.empty(len(links), np.int32)
-    is_placed = np.zeros(len(links), np.bool_)
+class Shapes(NamedTuple):
+    tree: Ints  # by member, and known for the roots from the start
+    depth: Ints
+    below: Ints  # the people in its subtree
+    deepest: Ints  # by tree
+    distances: Floats  # by tree: summed over its pairs
+
+
+@inline
+def _parents_first(links: Ints, tree: Ints, order: Ints) -> int:
+    """Order those that are no roots so that each follows its link, and find their trees."""
     count = 0
     for start in range(len(links)):
-        begun = count
         member = start
-        while member >= 0 and not is_placed[member]:
-            is_placed[member] = True
-            order[count] = member
-            count += 1
+        steps = 0
+        while tree[member] < 0:
             member = links[member]
-        for step in range((count - begun) // 2):  # the climb went from child to parent
-            low = begun + step
-            high = count - 1 - step
-            order[low], order[high] = order[high], order[low]
-    return order
+            steps += 1
+        own_tree = tree[member]
+        member = start
+        for step in range(steps):
+            order[count + steps - 1 - step] = member
+            tree[member] = own_tree
+            member = links[member]
+        count += steps
+    return count
 
 
 @kernel
-def shape_trees(links: Ints, nodes: Ints) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """Each member's tree and depth; each tree's root, depth, and mean distance between pairs.
-
-    A member that links to one by the same person counts as part of that one.
-    """
-    order = parents_first(links)
-    tree = np.empty(len(links), np.int32)
-    depth = np.zeros(len(links), np.int32)
-    below = np.ones(len(links), np.int64)
-    roots = np.flatnonzero(links < 0)
-    tree[roots] = np.arange(len(roots))
-    deepest = np.zeros(len(roots), np.int64)
-    for member in order:
-        link = links[member]
-        if link >= 0:
-            below[member] = nodes[member] != nodes[link]
-            tree[member] = tree[link]
-            depth[member] = depth[link] + below[member]
-            deepest[tree[member]] = max(deepest[tree[member]], depth[member])
-    for member in order[::-1]:
-        if links[member] >= 0:
-            below[links[member]] += below[member]
-    virality = np.zeros(len(roots))
-    for member, link in enumerate(links):
+def shape_trees(links: Ints, nodes: Ints, roots: Ints, order: Ints, shapes: Shapes) -> None:
+    """A member that links to one by the same person counts as part of that one."""
+    tree, depth, below, deepest, distances = shapes
+    count = _parents_first(links, tree, order)
+    for at in range(count):
+        member = order[at]
+        below[member] = nodes[member] != nodes[links[member]]
+        depth[member] = depth[links[member]] + below[member]
+        if depth[member] > deepest[tree[member]]:
+            deepest[tree[member]] = depth[member]
+    for at in range(count - 1, -1, -1):
+        below[links[order[at]]] += below[order[at]]
+    for at in range(count):
+        member = order[at]
         # An edge lies on the paths between the members below it and all the others.
-        if link >= 0 and nodes[member] != nodes[link]:
+        if depth[member] > depth[links[member]]:
             total = below[roots[tree[member]]]
-            virality[tree[member]] += below[member] * (total - below[member])
-    for at, root in enumerate(roots):
-        virality[at] /= below[root] * (below[root] - 1) / 2
-    return tree, depth, roots, deepest, virality
+            distances[tree[member]] += below[member] * (total - below[member])
 
 
 @kernel

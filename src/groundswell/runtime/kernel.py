@@ -12,6 +12,7 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -28,8 +29,12 @@ def inline(function: Function) -> Function:
 
     It may not allocate, so it counts no references.
     """
-    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(function, **options))
+    return cast(Function, numba.njit(function, forceinline=True, **_INNER_OPTIONS))
+
+
+def shared(function: Function) -> Function:
+    """As `inline`, for a long function with several callers, which then compile one copy of it."""
+    return cast(Function, numba.njit(function, **_INNER_OPTIONS))
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]

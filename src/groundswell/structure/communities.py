@@ -12,14 +12,22 @@ from groundswell.data.network import Network, check_network, prepared
 from groundswell.errors import check_positive
 from groundswell.runtime.arrays import Floats, Ints, starts_of_runs, sum_by
 from groundswell.runtime.streams import generator_for
-from groundswell.structure.community_kernels import move_nodes
+from groundswell.structure.community_kernels import Level, Moves, move_nodes
 from groundswell.structure.components import by_size
+
+# Where there are no real communities, moves would never dry up.
+_MOST_PASSES = 8
+_MOST_PASSES_IF_LARGE = 3
+_LARGE = 2_000_000  # arcs
+_FEW_REPEATS = 4  # sorting so many copies of each key beats sorting the keys' order
 
 
 def _between(arcs: Arcs, parts: Ints) -> Arcs:
     """The weighted network between the parts."""
     keys = pack(arcs.of_tails(parts), parts[arcs.heads])
-    if arcs.weights is None:
+    if arcs.weights is None or arcs.weights.mean() < _FEW_REPEATS:
+        if arcs.weights is not None:
+            keys = keys.repeat(arcs.weights.astype(np.int64))
         keys.sort()
         starts = np.flatnonzero(starts_of_runs(keys))
         totals = np.diff(starts, append=len(keys)).astype(float)
@@ -34,10 +42,15 @@ def _between(arcs: Arcs, parts: Ints) -> Arcs:
 def _louvain(arcs: Arcs, volumes: Floats, price: float) -> Ints:
     order = generator_for(0, "communities").permutation(arcs.n_nodes).astype(np.int32)
     weights = np.empty(0) if arcs.weights is None else arcs.weights
-    heads = arcs.heads.view(np.uint32)
+    level = Level(*arcs.unsigned, weights, volumes, price)
+    passes = _MOST_PASSES if len(arcs.heads) < _LARGE else _MOST_PASSES_IF_LARGE
+    n = arcs.n_nodes
 
     def improved(parts: Ints) -> Ints:
-        move_nodes(arcs.offsets, heads, weights, volumes, price, parts, order)
+        sums = np.zeros(2 * n)
+        sums[::2] = sum_by(parts, volumes, n)
+        queue = np.append(order, order[:1])
+        move_nodes(level, Moves(parts, sums, np.empty_like(queue), queue, np.ones(n, bool)), passes)
         return by_size(parts)
 
     parts = improved(np.arange(arcs.n_nodes, dtype=np.int32))

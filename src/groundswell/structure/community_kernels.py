@@ -1,75 +1,95 @@
 """Moving single nodes between communities while that raises modularity."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.arrays import Flags, Floats, Ints, signed
+from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch, prefetch_heads
+from groundswell.runtime.signal_kernels import check_signals_at
 
-# Where there are no real communities, moves would never dry up.
-_MOST_PASSES = 8
-_MOST_PASSES_IF_LARGE = 3
-_LARGE = 2_000_000  # arcs
 _TRACE = 1e-300  # of pull, which marks a part as already listed
+_CACHED_NODES = 200_000  # up to here, the parts stay in the processor's cache anyway
+_AHEAD = 4  # nodes in the queue
+_ONE = np.uint64(1)
+
+
+class Level(NamedTuple):
+    offsets: Ints
+    heads: Ints
+    weights: Floats  # empty if all are 1
+    volumes: Floats
+    price: float  # the resolution over the total volume
+
+
+class Moves(NamedTuple):
+    parts: Ints
+    sums: Floats  # for each part, in one cache line: its volume, and its pull on the moving node
+    near: Ints  # the parts that pull
+    queue: Ints  # with one place more than there are nodes
+    is_waiting: Flags
+
+
+@inline
+def _best_part(level: Level, moves: Moves, node: int) -> int:
+    sums = moves.sums
+    own = np.uint64(moves.parts[node])
+    count = 0
+    for arc in range(level.offsets[node], level.offsets[node + 1]):
+        head = level.heads[arc]
+        part = np.uint64(moves.parts[head])
+        moves.near[np.uint64(count)] = part
+        count += sums[part + part + _ONE] == 0
+        weight = level.weights[arc] if len(level.weights) else 1.0
+        sums[part + part + _ONE] += weight * (head != node) + _TRACE
+    price = level.price * level.volumes[node]
+    best = own
+    best_gain = sums[own + own + _ONE] - price * sums[own + own] + 1e-9
+    for at in range(count):
+        part = np.uint64(moves.near[at])
+        gain = sums[part + part + _ONE] - price * sums[part + part]
+        sums[part + part + _ONE] = 0
+        if gain > best_gain:
+            best = part
+            best_gain = gain
+    return signed(best)
 
 
 @kernel
-def move_nodes(
-    offsets: Ints,
-    heads: Ints,
-    weights: Floats,
-    volumes: Floats,
-    price: float,
-    parts: Ints,
-    order: Ints,
-) -> None:
-    """Improve `parts` in place. `price` is the resolution over the total volume.
-
-    Nodes wait in a queue, which starts in `order`; after a move, the neighbours left behind rejoin
-    it.
-    """
+def move_nodes(level: Level, moves: Moves, passes: int) -> None:
+    """Improve the parts in place. After a move, the neighbours left behind rejoin the queue."""
+    offsets = level.offsets
+    heads = level.heads
+    parts, sums, _, queue, is_waiting = moves
     n = len(parts)
-    totals = np.zeros(n)
-    pull = np.zeros(n)
-    near = np.empty(n + 1, np.int32)
-    for node in range(n):
-        totals[parts[node]] += volumes[node]
-    queue = np.append(order, order[:1])
-    waiting = np.ones(n, np.bool_)
     head = 0
     tail = n
-    passes = _MOST_PASSES if len(heads) < _LARGE else _MOST_PASSES_IF_LARGE
-    for _ in range(n * passes):
+    for turn in range(n * passes):
         if head == tail:
             break
+        check_signals_at(turn)
         node = queue[head]
         head = head + 1 if head < n else 0
         prefetch_heads(offsets, heads, queue, head, parts)
-        waiting[node] = False
+        if n > _CACHED_NODES and head + _AHEAD < n:
+            prefetch(parts, queue[head + _AHEAD])
+            prefetch(level.volumes, queue[head + _AHEAD])
+            prefetch(level.weights, offsets[queue[head + _AHEAD]])
+            for arc in range(offsets[queue[head]], offsets[queue[head] + 1]):
+                prefetch(sums, 2 * parts[heads[arc]])
+        is_waiting[node] = False
         own = parts[node]
-        count = 0
-        totals[own] -= volumes[node]
-        for arc in range(offsets[node], offsets[node + 1]):
-            part = np.uint32(parts[heads[arc]])
-            near[count] = part
-            prefetch(totals, part)
-            count += pull[part] == 0
-            weight = weights[arc] if len(weights) else 1.0
-            pull[part] += weight * (heads[arc] != node) + _TRACE
-        best = own
-        best_gain = pull[own] - price * volumes[node] * totals[own] + 1e-9
-        for part in near[:count]:
-            gain = pull[part] - price * volumes[node] * totals[part]
-            pull[part] = 0
-            if gain > best_gain:
-                best = part
-                best_gain = gain
+        sums[2 * own] -= level.volumes[node]
+        best = _best_part(level, moves, node)
         parts[node] = best
-        totals[best] += volumes[node]
+        sums[2 * best] += level.volumes[node]
         if best == own:
             continue
-        for other in heads[offsets[node] : offsets[node + 1]]:
-            if not waiting[other] and parts[other] != best:
-                waiting[other] = True
-                queue[tail] = other
-                tail = tail + 1 if tail < n else 0
+        for arc in range(offsets[node], offsets[node + 1]):
+            other = heads[arc]
+            joins = (not is_waiting[other]) & (parts[other] != best)
+            is_waiting[other] |= joins
+            queue[tail] = other
+            tail += joins
+            tail = 0 if tail > n else tail

@@ -5,18 +5,12 @@ import numpy as np
 from groundswell.runtime.arrays import Ints
 from groundswell.runtime.kernel import kernel
 from groundswell.runtime.prefetch_kernels import prefetch_heads
+from groundswell.runtime.signal_kernels import check_signals_at
 
 
 @kernel
-def peel(offsets: Ints, heads: Ints) -> Ints:
-    """The arcs must run both ways, and both arrays must be unsigned."""
-    n = len(offsets) - 1
-    degree = np.empty(n, np.int32)
-    core = np.empty(n, np.int32)
-    left = np.arange(n, dtype=np.uint32)
-    queue = np.empty(n + 1, np.uint32)
-    for at in range(n):
-        degree[at] = offsets[at + 1] - offsets[at]
+def peel(offsets: Ints, heads: Ints, degree: Ints, left: Ints, queue: Ints, core: Ints) -> None:
+    """Fill `core`, using up `degree` and `left`, a list of all nodes. Arcs must run both ways."""
     level = 0
     # A node is looked at once per level that it survives, which is at most its degree.
     while len(left):
@@ -31,6 +25,7 @@ def peel(offsets: Ints, heads: Ints) -> Ints:
         left = left[:kept]
         while head < tail:
             prefetch_heads(offsets, heads, queue[:tail], head, degree)
+            check_signals_at(head)
             node = queue[head]
             core[node] = level
             head += 1
@@ -40,4 +35,3 @@ def peel(offsets: Ints, heads: Ints) -> Ints:
                 queue[np.uint64(tail)] = other
                 tail += degree[other] == level
         level += 1
-    return core

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from groundswell.data.arcs import Arcs
 from groundswell.data.labels import Labels
 from groundswell.data.network import Network, check_network, prepared, subset
 from groundswell.errors import check_count
@@ -23,7 +24,15 @@ if TYPE_CHECKING:
 
 
 def cores_of(net: Network) -> Ints:
-    return prepared(check_network(net), "cores", lambda: peel(*net.contacts.unsigned))
+    return prepared(check_network(net), "cores", lambda: _peeled(net.contacts))
+
+
+def _peeled(arcs: Arcs) -> Ints:
+    n = arcs.n_nodes
+    core = np.empty(n, np.int32)
+    left = np.arange(n, dtype=np.uint32)
+    peel(*arcs.unsigned, arcs.degrees.copy(), left, np.empty(n + 1, np.uint32), core)
+    return core
 
 
 def core_numbers(net: Network) -> Cores:

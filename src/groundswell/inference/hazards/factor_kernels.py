@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.draw_kernels import minus_log
+from groundswell.runtime.kernel import inline, shared
 
 # The shapes tried for the gamma priors, with mean 1, that shrink factors where data is thin
 _SHAPES = np.array([0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0])
@@ -37,30 +38,34 @@ class Product(NamedTuple):
     tuning: Floats  # by factor: the shape of its prior, or its slope
 
 
-@kernel
 def multiply(product: Product) -> Floats:
     """The product at each unit."""
-    result = np.ones(product.places.shape[1])
-    for places in product.places:
-        for unit in range(len(result)):
-            result[unit] *= product.values[places[unit]]
+    result: Floats = product.values[product.places].prod(axis=0)
     return result
 
 
 @inline
-def _best_shape(counts: Floats, expected: Floats) -> float:
+def _log_gamma(x: float) -> float:
+    """Apart from a constant, and good to 7 digits. Unlike `lgamma`, it becomes vector code."""
+    far = x + 4
+    inverse = 1 / far
+    series = inverse * (1 / 12 - inverse * inverse * (1 / 360 - inverse * inverse / 1260))
+    return minus_log(x * (x + 1) * (x + 2) * (x + 3)) - (far - 0.5) * minus_log(far) - far + series
+
+
+@inline
+def _best_shape(counts: Floats, expected: Floats, terms: Floats) -> float:
     """The prior under which these counts are likeliest."""
     best = 0.0
     best_score = -np.inf
     for shape in _SHAPES:
-        score = 0.0
-        constant = math.lgamma(shape)
         for level in range(len(counts)):
-            if expected[level] > 0:
-                score -= shape * math.log1p(expected[level] / shape)
-            if counts[level] > 0:
-                score += math.lgamma(shape + counts[level]) - constant
-                score -= counts[level] * math.log(shape + expected[level])
+            after = shape + counts[level]
+            terms[level] = _log_gamma(after) + after * minus_log(shape + expected[level])
+        if_empty = _log_gamma(shape) + shape * minus_log(shape)
+        score = 0.0
+        for level in range(len(counts)):
+            score += terms[level] - if_empty if counts[level] + expected[level] > 0 else 0.0
         if score > best_score:
             best = shape
             best_score = score
@@ -77,27 +82,43 @@ def _better_slope(slope: float, scores: Floats, counts: Floats, expected: Floats
     for level in range(len(scores)):
         mean = expected[level] * math.exp(slope * scores[level])
         gradient += scores[level] * (counts[level] - mean)
-        curvature += scores[level] ** 2 * mean
+        curvature += scores[level] * scores[level] * mean
         lowest = min(lowest, scores[level])
         highest = max(highest, scores[level])
     slope += min(max(gradient / curvature, 1 / lowest), 1 / highest)
     return min(max(slope, _WIDEST_SLOPE / lowest), _WIDEST_SLOPE / highest)
 
 
-@kernel
-def improve(
-    product: Product, counts: Floats, times: Floats, mean_rate: float, retune: bool
-) -> Floats:
-    """One round over the factors, given each unit's adoptions and weighted time at risk.
+class Work(NamedTuple):
+    """For one product."""
 
-    Gives, for each unit, the part of its product that one of its own adoptions accounts for.
-    """
+    counts: Floats  # by unit: its adoptions
+    times: Floats  # its weighted time at risk
+    current: Floats  # its product
+    own_part: Floats  # the part of its product that one of its own adoptions accounts for
+    seen: Floats  # beside the values, as are the next two
+    expected: Floats
+    terms: Floats
+
+
+def work_for(product: Product) -> Work:
+    counts, times, own_part = np.zeros((3, product.places.shape[1]))
+    seen, expected, terms = np.zeros((3, len(product.values)))
+    return Work(counts, times, multiply(product), own_part, seen, expected, terms)
+
+
+@shared
+def improve(product: Product, work: Work, mean_rate: float, retune: bool) -> None:
+    """One round over the factors, given the `counts` and `times`. It keeps `current` so."""
+    counts, times, current, own_part, seen, expected, terms = work
     values = product.values
-    current = multiply(product)
-    own_part = np.zeros(len(counts))
-    seen = np.zeros(len(values))
-    expected = np.zeros(len(values))
-    for factor, places in enumerate(product.places):
+    for unit in range(len(counts)):
+        own_part[unit] = 0.0
+    for at in range(len(values)):
+        seen[at] = 0.0
+        expected[at] = 0.0
+    for factor in range(len(product.priors)):
+        places = product.places[factor]
         for unit in range(len(counts)):
             current[unit] /= values[places[unit]]
             seen[places[unit]] += counts[unit]
@@ -111,7 +132,7 @@ def improve(
         elif prior == Prior.WEAK:
             tuning = _WEAK_SHAPE
         elif prior != Prior.FREE and retune:
-            tuning = _best_shape(seen[own], expected[own])
+            tuning = _best_shape(seen[own], expected[own], terms)
         product.tuning[factor] = tuning
         for at in range(own.start, own.stop):
             if prior == Prior.SLOPE:
@@ -125,4 +146,3 @@ def improve(
             current[unit] *= values[places[unit]]
             if prior == Prior.SPARSE:
                 own_part[unit] += 1 / (tuning + seen[places[unit]])
-    return own_part

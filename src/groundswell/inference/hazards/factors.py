@@ -67,7 +67,7 @@ def numeric_factor(name: str, numbers: Floats) -> Factor:
 def product_of(factors: Sequence[Factor], units: Ints) -> Product:
     """The factors as the kernels take them, at the cells or nodes `units`, with all values 1."""
     offsets = offsets_of(np.array([factor.n_levels for factor in factors]))
-    places = np.empty((len(factors), len(units)), np.int64)
+    places = np.empty((len(factors), len(units)), np.uint32)
     scores = np.zeros(offsets[-1])
     for row, factor in enumerate(factors):
         places[row] = offsets[row] + factor.levels[units]

@@ -110,7 +110,7 @@ class Likelihood:
             cells = _restarted(start.cells, (1 - share) / max(1 - start.share, 1e-9))
             profiles = _restarted(start.profiles, 1)
         rate = share * count / adoptions.peer_total if adoptions.peer_total > 0 else 0.0
-        outcome = fit_hazard(adoptions, sample.table, cells, profiles, rate, effort)
+        outcome = fit_hazard(adoptions, sample.table, sample.time, cells, profiles, rate, effort)
         return HazardFit(kernel, outcome.rate, cells, profiles, outcome.score, outcome.share)
 
     def refit(self, start: HazardFit, exposure: Exposure, effort: Effort) -> HazardFit:

@@ -8,7 +8,10 @@ from groundswell.data.timetable_kernels import Spells, holds
 from groundswell.inference.hazards.peer_kernels import felt
 from groundswell.models.course_kernels import Course
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.draw_kernels import pick
+from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.prefetch_kernels import prefetch_heads
+from groundswell.runtime.signal_kernels import check_signals_at
 
 
 class Heard(NamedTuple):
@@ -51,6 +54,8 @@ def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> Found:
     strengths = np.empty(n)
     for item in range(len(log.offsets) - 1):
         for event in range(log.offsets[item], log.offsets[item + 1]):
+            check_signals_at(event)
+            prefetch_heads(heard.offsets, heard.sources, log.node, event, event_of)
             node = log.node[event]
             event_of[node] = event
             just_before = np.nextafter(log.time[event], -np.inf)
@@ -65,13 +70,12 @@ def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> Found:
                 strengths[count] = felt(course, log.time[event] - log.time[source], log.step)
                 strengths[count] *= heard.weights[arc] if len(heard.weights) else 1.0
                 count += 1
-            if count < max(heard.tipping[event], 1):
+            if not count or count < heard.tipping[event]:
                 continue
             if heard.tipping[event]:  # only the one who tipped it counts
-                chosen = np.argsort(sources[:count])[heard.tipping[event] - 1]
+                chosen = _in_order(sources[:count], heard.tipping[event])
             elif len(luck):
-                totals = np.cumsum(strengths[:count])
-                chosen = np.searchsorted(totals, luck[event] * totals[-1])
+                chosen = pick(strengths[:count], luck[event] * _total(strengths[:count]))
             else:
                 chosen = _strongest(sources[:count], strengths[:count])
             if strengths[chosen] > 0:
@@ -81,18 +85,42 @@ def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> Found:
     return Found(links, found, lags)
 
 
-@kernel
+@inline
+def _total(values: Floats) -> float:
+    total = 0.0
+    for at in range(len(values)):
+        total += values[at]
+    return total
+
+
+@inline
+def _in_order(sources: Ints, rank: int) -> int:
+    """The position of the one that is `rank`-th from the lowest, found one binary digit a time."""
+    lowest = 0
+    for digit in range(30, -1, -1):
+        count = 0
+        for at in range(len(sources)):
+            count += sources[at] < lowest + (1 << digit)
+        lowest += (count < rank) << digit
+    at = 0
+    while sources[at] != lowest:
+        at += 1
+    return at
+
+
+@inline
 def _mean_lag(log: Log, event: int, sources: Ints, strengths: Floats) -> float:
     total = 0.0
     for at, source in enumerate(sources):
         total += strengths[at] * (log.time[event] - log.time[source])
-    return total / float(strengths.sum())
+    return total / _total(strengths)
 
 
-@kernel
+@inline
 def _strongest(sources: Ints, strengths: Floats) -> int:
     best = 0
     for other in range(1, len(sources)):
-        if (strengths[other], sources[other]) > (strengths[best], sources[best]):
+        is_level = strengths[other] == strengths[best]
+        if sources[other] > sources[best] if is_level else strengths[other] > strengths[best]:
             best = other
     return best

@@ -6,7 +6,12 @@ import numpy as np
 import polars as pl
 
 from groundswell.inference.hazards.cohort import Cohort
-from groundswell.inference.hazards.surrounding_kernels import STEPS, look_around
+from groundswell.inference.hazards.surrounding_kernels import (
+    STEPS,
+    Surroundings,
+    Walks,
+    look_around,
+)
 from groundswell.measure.shuffles import connectedness
 from groundswell.runtime.arrays import Floats, Ints, sum_by
 from groundswell.runtime.streams import key_for
@@ -32,9 +37,11 @@ def expected_lateness(cohort: Cohort, readiness: Floats, rng: int) -> Expectatio
     walks = int(np.clip(_WALK_BUDGET // len(events), *_WALKS))
     visits = walks * (STEPS - 1)
     contacts = net.contacts
-    key = key_for(rng, "walks")
-    met, sums = look_around(
-        contacts.offsets, contacts.heads, events.node, events.offsets, lateness, walks, key
+    value_of = np.full(net.n_nodes, np.nan, np.float32)
+    walking = Walks(np.empty(walks, np.int64), value_of, key_for(rng, "walks"))
+    met, sums = found = Surroundings(np.zeros(len(events)), np.zeros(len(events)))
+    look_around(
+        contacts.offsets, contacts.heads, events.node, events.offsets, lateness, walking, found
     )
     own_period = _centred_ranks(_mean_of_others(events.time, events.node), items)
     signs = [
