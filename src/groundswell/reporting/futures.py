@@ -27,12 +27,12 @@ from groundswell.runtime.streams import generator_for
 MOST_STORIES = 2000  # that the page lists, forecasts and draws
 _LIVELIEST = 500  # of those, that are chosen for their latest adopters and not for their size
 _MOST_TESTED = 1000  # items, whose backtests are verdict enough
-_RUN_BUDGET = 10**7  # in nodes and arcs, over all runs on the network
+_RUN_BUDGET = 5_000_000  # in nodes and arcs, over all runs on the network
 _FEWEST_RUNS = 100
 _MOST_RUNS = 1000
 _RUNS_ON_THE_LARGEST = 40  # which still leave two beyond either end of a 90% interval
-# In nodes and arcs. Beyond this, two more fits would outlast all the other steps together.
-_LARGEST_REFITTED = 2_000_000
+# In nodes and arcs. Beyond this, two more fits would take a third of the report's time.
+_LARGEST_REFITTED = 500_000
 _HALF = 0.5
 
 
@@ -86,8 +86,12 @@ class Outlook:
         return self.timeline.net.n_nodes + len(self.timeline.net.arcs.heads)
 
     @property
+    def is_large(self) -> bool:
+        return self._size > _LARGEST_REFITTED
+
+    @property
     def _runs(self) -> int:
-        if self._size > _LARGEST_REFITTED:
+        if self.is_large:
             return _RUNS_ON_THE_LARGEST
         return int(np.clip(_RUN_BUDGET // self._size, _FEWEST_RUNS, _MOST_RUNS))
 
@@ -103,7 +107,7 @@ class Outlook:
 
     @property
     def is_tested_without_network(self) -> bool:
-        return self.net is not None and self._size > _LARGEST_REFITTED
+        return self.net is not None and self.is_large
 
     @property
     def is_tested_on_a_sample(self) -> bool:

@@ -15,18 +15,19 @@ from groundswell.intervention.search import promises_of
 from groundswell.intervention.trials import Trial
 from groundswell.reporting.study import Study
 from groundswell.results.estimates import Estimate, mean_of
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Ints
 from groundswell.runtime.streams import key_for
 from groundswell.simulation.starts import set_up
 from groundswell.simulation.state import NOBODY
 
 CHOICES = 5
-_SECONDS_A_RULE = 0.05
+_SECONDS_A_RULE = 0.03
 _FEWEST_RUNS = 6
 _MOST_RUNS = 2000
-_SECONDS_FOR_GAINS = 0.3  # of each of the three futures that are compared
-_FEWEST_FOR_GAINS = 20
+_MORE_FOR_GAINS = 8  # times the runs of a rule, for each of the three futures that are compared
+_FEWEST_FOR_GAINS = 16
 _MOST_FOR_GAINS = 800
+_RANDOM = "random"
 
 
 class Pick(NamedTuple):
@@ -49,48 +50,59 @@ def advise(study: Study) -> Advice:
     horizon = study.outlook.horizon
     setup = set_up(net, why.model, [], None if study.has_many_items else log, horizon)
     trial = Trial(setup, blocks=False)
-    runs = trial.affordable_runs(NOBODY, _SECONDS_A_RULE, _FEWEST_RUNS, _MOST_RUNS)
-    reach = trial.reach(NOBODY, key_for(study.rng, "shortlist"), runs)
-    candidates, _ = eligible(setup, None, None, CHOICES, None, None)
-    simple = baselines(setup.net, candidates, CHOICES, study.rng)
-
-    def pick(trial: Trial) -> Pick:
-        promising = {
-            rule: candidates[_highest(promise[candidates])]
-            for rule, promise in promises_of(trial, reach).items()
-        }
-        return _best(trial, promising | simple, runs, study)
-
-    seeding = pick(trial)
-    blocking = pick(Trial(setup, blocks=True))
+    affordable = trial.affordable_runs(NOBODY, _SECONDS_A_RULE, 1, _MOST_RUNS)
+    race = _Race(study, trial, max(affordable, _FEWEST_RUNS))
+    seeding = race.best(trial)
+    blocking = race.best(Trial(setup, blocks=True))
+    futures = None if study.has_many_items else study.forecast.futures
+    runs = int(np.clip(_MORE_FOR_GAINS * affordable, _FEWEST_FOR_GAINS, _MOST_FOR_GAINS))
     effects = effects_of(
-        why,
-        None if study.has_many_items else study.forecast.futures,
-        horizon,
-        seeding.nodes,
-        blocking.nodes,
-        study.rng,
-        study.workers,
-        trial.affordable_runs(NOBODY, _SECONDS_FOR_GAINS, _FEWEST_FOR_GAINS, _MOST_FOR_GAINS),
+        why, futures, horizon, seeding.nodes, blocking.nodes, study.rng, study.workers, runs
     )
     return Advice(seeding, blocking, effects)
 
 
-def _highest(promise: Floats) -> Ints:
-    return np.argsort(-promise, kind="stable")[:CHOICES]
+class _Race:
+    """Every choice meets the same chances, and none is run twice."""
 
+    def __init__(self, study: Study, trial: Trial, runs: int) -> None:
+        self._study = study
+        self._runs = runs
+        self._reach = trial.reach(NOBODY, key_for(study.rng, "shortlist"), runs)
+        self._candidates, _ = eligible(trial.setup, None, None, CHOICES, None, None)
+        self._simple = baselines(trial.setup.net, self._candidates, CHOICES, study.rng)
+        (self._left_alone,) = self._sizes(trial, [NOBODY])
 
-def _best(trial: Trial, rules: dict[str, Ints], runs: int, study: Study) -> Pick:
-    choices = list(rules.values())
-    sizes = trial.compare([NOBODY, *choices], key_for(study.rng, "rules"), runs, study.workers)
-    gains = trial.sign * (sizes[1:] - sizes[0])
-    means = gains.mean(axis=1)
-    best = int(means.argmax())
-    shares = means / means[best] if means[best] > 0 else np.full(len(means), np.nan)
-    table = pl.DataFrame({"rule": list(rules), "share_of_best": shares}, nan_to_null=True)
-    return Pick(
-        nodes=trial.setup.net.labels.name(choices[best]).to_list(),
-        gain=mean_of(gains[best]),
-        beats_random=mean_of(gains[best] - gains[list(rules).index("random")]).sign > 0,
-        rules=table.sort("share_of_best", descending=True, maintain_order=True),
-    )
+    def _sizes(self, trial: Trial, choices: list[Ints]) -> Ints:
+        key = key_for(self._study.rng, "rules")
+        return trial.compare(choices, key, self._runs, self._study.workers)
+
+    def _proposals(self, trial: Trial) -> dict[str, Ints]:
+        """A large network affords only the likeliest rule, and its null."""
+        promises = list(promises_of(trial, self._reach).items())
+        simple = self._simple
+        if self._study.outlook.is_large:
+            promises = promises[:1]
+            simple = {_RANDOM: simple[_RANDOM]}
+        candidates = self._candidates
+        return {
+            rule: candidates[np.argsort(-promise[candidates], kind="stable")[:CHOICES]]
+            for rule, promise in promises
+        } | simple
+
+    def best(self, trial: Trial) -> Pick:
+        proposals = self._proposals(trial)
+        rules = list(proposals)
+        sets = np.sort(list(proposals.values()))
+        distinct, places = np.unique(sets, axis=0, return_inverse=True)
+        gains = trial.sign * (self._sizes(trial, list(distinct))[places] - self._left_alone)
+        means = gains.mean(axis=1)
+        best = int(means.argmax())
+        shares = means / means[best] if means[best] > 0 else np.full(len(means), np.nan)
+        table = pl.DataFrame({"rule": rules, "share_of_best": shares}, nan_to_null=True)
+        return Pick(
+            nodes=trial.setup.net.labels.name(proposals[rules[best]]).to_list(),
+            gain=mean_of(gains[best]),
+            beats_random=mean_of(gains[best] - gains[rules.index(_RANDOM)]).sign > 0,
+            rules=table.sort("share_of_best", descending=True, maintain_order=True),
+        )

@@ -53,7 +53,7 @@ def what_to_do(study: Study) -> Section:
         findings=[answer.sentence],
         text=[words.doing_nothing(effects.baseline, is_new)],
         method=(
-            "Several quick rules each propose five people, and the set that does best in trial "
+            "Quick rules each propose five people, and the set that does best in trial "
             "runs of the fitted model is chosen, with no guarantee; the seeds and block commands "
             "search longer. The gains are then measured on fresh runs, each with parameters of its "
             "own and at the pace of one of the forecast's futures, if there is a forecast of this "

@@ -89,7 +89,7 @@ def strength_of(outlook: Outlook) -> Strength:
         return "untested"
     if test.score > test.naive_score or test.coverage < _POOR_COVERAGE:
         return "weak in a backtest"
-    return "untested" if outlook.leans_on_untested_model else "held in a backtest"
+    return "tested in part" if outlook.leans_on_untested_model else "held in a backtest"
 
 
 def _add_backtest(section: Section, outlook: Outlook, reading: str) -> None:
