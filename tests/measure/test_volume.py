@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import groundswell as gs
+from groundswell.inference.curves.series import series_of_log
 from tests.support import events
 
 
@@ -94,3 +95,10 @@ def test_years_are_said_and_drawn_as_years():
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Year", "Adoptions per year")
     assert all(label.get_text().isdigit() for label in ax.get_xticklabels())
     assert "between day 1 and day 3" in gs.adoption_curve(steady([1, 2, 3], header="day")).summary()
+
+
+@pytest.mark.parametrize("name", ["months", "ends of months", "years"])
+def test_nor_do_fits_and_r_over_time_see_peaks_in_the_calendar(name):
+    log = steady(STEADY[name])
+    assert set(series_of_log(log, "new", None).counts) == {5}
+    assert set(gs.reproduction_over_time(log, serial_interval=[1], window=1).frame["cases"]) == {5}

@@ -1,6 +1,5 @@
 """The page by mouse and by keyboard. `visit` fails on any console message or request."""
 
-import time
 from pathlib import Path
 
 import polars as pl
@@ -156,14 +155,12 @@ def test_hostile_ids_stay_text(visit):
     assert f"'{logs.HOSTILE[2]}" in cells
 
 
-def test_two_thousand_stories_are_light_and_quick(visit):
+def test_two_thousand_stories_make_a_light_page(visit):
     log = logs.log_of(logs.stories(count=2000, mean_size=60, people=50_000))
     gs.report(None, log, by="label", rng=1).save("page.html")
     assert Path("page.html").stat().st_size < 10e6
     table = visit("page.html").locator("#table-stories")
     assert table.get_by_role("status").inner_text() == "Rows 1 to 10 of 2,000"
-    began = time.perf_counter()
     table.get_by_role("button", name="Virality").click()
     table.locator("td button").first.click()
-    print(time.perf_counter() - began, Path("page.html").stat().st_size)
     assert table.page.get_by_role("dialog").get_by_role("img").count() == 3

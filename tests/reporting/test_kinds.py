@@ -147,3 +147,13 @@ def test_a_large_network_keeps_its_backtest_and_its_advice(monkeypatch):
 def test_an_option_that_cannot_apply_is_refused(options, words):
     with pytest.raises(gs.InputError, match=words):
         gs.report(None, events([("a", 1), ("b", 2)]), **options)
+
+
+@pytest.mark.parametrize("pseudonyms", [False, True])
+def test_a_dated_network_exposes_only_while_its_edges_hold(pseudonyms):
+    edges = {"source": ["a", "a"], "target": ["b", "c"], "since": [0, 5], "until": [9, 9]}
+    net = gs.Network.from_frame(edges, direction="influences", since="since", until="until")
+    log = events([("a", 1), ("b", 2), ("c", 3)])
+    page = gs.report(net, log, pseudonyms=pseudonyms, rng=1)
+    assert page.tables["thresholds"].sort("time")["k_a"].to_list() == [0, 1, 0]
+    assert "--no-dates" in gs.report(net, log, outbreak=True, rng=1).missing["The likely source"]

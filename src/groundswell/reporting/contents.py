@@ -45,6 +45,12 @@ def contents(study: Study) -> list[Entry]:
     disease = one or unless(study.is_outbreak, lacks.OUTBREAK)
     choice = log or unless(not study.is_outbreak, lacks.CHOICE)
     groups = many or unless(study.by is not None, lacks.GROUPS)
+    early_forecast = []
+    late_forecast = []
+    if study.has_many_items:
+        early_forecast.append(Entry("About to take off", forecasts.of_items))
+    else:
+        late_forecast.append(Entry("What happens next", forecasts.of_one, (log,)))
     return [
         Entry("The stories", stories.overview, (many,)),
         Entry("Groups compared", stories.groups, (groups,)),
@@ -54,7 +60,7 @@ def contents(study: Study) -> list[Entry]:
         Entry("R over time", outbreak.over_time, (disease,)),
         Entry("Delays", outbreak.delays, (disease, links)),
         Entry("The likely source", outbreak.source, (disease, links)),
-        *[Entry("About to take off", forecasts.of_items)] * study.has_many_items,
+        *early_forecast,
         Entry("Who has influence", people.influential, (many, links)),
         Entry("Lockstep", people.in_lockstep, (many,)),
         Entry("Watch it spread", spread.watch, (links,)),
@@ -68,7 +74,7 @@ def contents(study: Study) -> list[Entry]:
         Entry("The superstar", parents.superstar, (choice, named)),
         Entry("Reproduction", why.reproduction, (links,)),
         Entry("Curves", curves.curves, (one,)),
-        *[Entry("What happens next", forecasts.of_one, (log,))] * (not study.has_many_items),
+        *late_forecast,
         Entry("What to do", advice.what_to_do, (log, net)),
         Entry("What was read", inputs.what_was_read),
     ]

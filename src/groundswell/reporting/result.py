@@ -28,6 +28,8 @@ from groundswell.tables.writing import make_folder, suffix_of, write_table, writ
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_LONGEST_TEXT = 3000  # characters; labels can be of any length, and a paragraph must not be
+
 
 class Cover(NamedTuple):
     """What the page says besides its sections."""
@@ -105,6 +107,7 @@ class Report:
             cover=self._cover,
             openings=self._openings,
             firm=FIRM,
+            longest=_LONGEST_TEXT,
             sections=self._sections,
             missing=by_obstacle,
             has_pseudonyms=self.key is not None,

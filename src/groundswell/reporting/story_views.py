@@ -15,11 +15,12 @@ from groundswell.runtime.arrays import Floats, Ints
 
 View = dict[str, Any]
 
-_CURVE_POINTS = 40
+_CURVE_POINTS = 30
 _BULK = 0.9  # of an item's people
 _LONG_TAIL = 5  # times as long as those took; the stragglers would then flatten the curve
 _ALL_DOTS = 100_000  # of all trees together, which keeps the page light
 _MOST_DOTS = 80  # of one
+_MOST_NAMED = 20  # of those; more names would only cover each other
 _LONGEST_NAME = 30
 
 
@@ -80,6 +81,7 @@ def _trees(study: Study, places: Ints) -> dict[int, View]:
     ids = study.timeline.net.labels.name(dots["node"].to_numpy())
     name = pl.lit(study.handles.of(ids).str.head(_LONGEST_NAME))
     is_named = (pl.col("branch") > 1) | (pl.col("link") < 0)
+    is_named &= pl.int_range(pl.len()).over("item") < _MOST_NAMED
     dots = dots.with_columns(name=pl.when(is_named).then(name).fill_null(""))
     trees = dots.group_by("item").agg(
         links="link", branches="branch", folded="folded", names="name"

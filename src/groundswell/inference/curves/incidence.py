@@ -10,7 +10,7 @@ from groundswell.errors import InputError, check_count
 from groundswell.hints import Duration
 from groundswell.inference.curves.serial import SerialInterval, median_of
 from groundswell.inference.curves.series import Series
-from groundswell.measure.steps import coarse_step
+from groundswell.measure.steps import coarse_step, evenly_stepped
 from groundswell.models.distributions import is_distribution
 from groundswell.tables.durations import DAY
 
@@ -23,7 +23,7 @@ _ROUNDING = 1e-9  # of a step
 
 def incidence_of(log: EventLog, serial_interval: SerialInterval, step: Duration | None) -> Series:
     """Each moment is the beginning of a step. With dates, the first day begins at midnight UTC."""
-    timeline = timeline_of(None, log).require_adopters()
+    timeline = evenly_stepped(timeline_of(None, log).require_adopters())
     clock = timeline.clock
     unit = DAY if clock.in_seconds else 1
     if step is None:

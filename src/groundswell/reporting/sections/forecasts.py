@@ -87,7 +87,8 @@ def strength_of(outlook: Outlook) -> Strength:
         return "failed its backtest"
     if isinstance(test, InputError):
         return "untested"
-    if test.score > test.naive_score or test.coverage < _POOR_COVERAGE:
+    is_beaten = test.score > test.naive_score and test.error > test.naive_error
+    if is_beaten or test.coverage < _POOR_COVERAGE:
         return "weak in a backtest"
     return "tested in part" if outlook.leans_on_untested_model else "held in a backtest"
 

@@ -39,6 +39,7 @@ def top_spreaders(study: Study) -> Section:
     ranked = rank_spreaders(study.retweets)
     facts = words.Spreaders(
         first=study.handles.mention(ranked["node"][0]),
+        level=int((ranked["people"] == ranked["people"][0]).sum()) - 1,
         most=ranked["people"][0],
         top=min(_TOP, ranked.height),
         share=float(ranked["share"].head(_TOP).sum()),
@@ -50,11 +51,14 @@ def top_spreaders(study: Study) -> Section:
         "People counts only those who name them directly, in the period of observation, while a "
         "cascade counts everyone further down too. Share is of all pairs."
     )
-    names = study.handles.several(ranked["node"].head(_NAMED))
+    # Of several who are level, none is named before the others.
+    next_best = ranked["people"].slice(_NAMED, 1).sum()
+    leaders = ranked.filter(pl.col("people") > next_best)["node"]
+    names = study.handles.several(leaders) if len(leaders) else ""
     return Section(
         findings=[words.top_spreaders(facts)],
         tables=[Table("top_spreaders", "Who is named most", ranked, about, is_open=True)],
-        answer=answers.watch_these(names, study.is_outbreak),
+        answer=answers.watch_these(names, study.is_outbreak) if names else None,
     )
 
 

@@ -125,10 +125,12 @@ def cores(study: Study) -> Section:
         "People in high cores also have more contacts, so this can show where large cascades "
         "start, but not why."
     )
-    reading = (
-        "Starters of large cascades lean to the right even when nothing spreads, since the well "
-        "connected are more often followed by coincidence."
-    )
+    reading = "The further right a line leans, the deeper in the network its starters sit."
+    if trees.linker is not None:
+        reading = (
+            "Starters of large cascades lean to the right even when nothing spreads, since the "
+            "well connected are more often followed by coincidence."
+        )
     shells = "The deeper a person's core, the nearer to the middle. A large network is sampled."
     starters = trees.starters.sort("size", descending=True, maintain_order=True)
     return Section(

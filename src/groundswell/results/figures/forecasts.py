@@ -80,21 +80,11 @@ def ranking(ax: Axes | None, items: pl.DataFrame, level: float) -> Axes:
     ax.plot(shown["median"], rows, "o", color=style.ORANGE, markersize=5.5, label=label)
     ax.set_yticks(rows, [style.literal(_shortened(str(item))) for item in shown["item"]])
     ax.set_ylim(shown.height - 0.5, -0.5)
-    _mark_more_ticks(ax)
     return style.finish(ax, from_zero=False, legend="above")
 
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
-
-
-def _mark_more_ticks(ax: Axes) -> None:
-    """A short logarithmic axis may hold no power of ten."""
-    from matplotlib.ticker import LogLocator
-
-    left, right = ax.get_xlim()
-    if right / left < 100:
-        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
 
 
 def outcomes_of_items(ax: Axes | None, scores: pl.DataFrame, level: float) -> Axes:

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from groundswell.results.figures import style
+from groundswell.results.words.reproduction import ENOUGH_CASES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_SHOWN = 20  # generations
-_ENOUGH_CASES = 10  # fewer give whiskers that dwarf all the others
 
 
 def by_generation(ax: Axes | None, frame: pl.DataFrame) -> Axes:
     ax = style.begin(ax, "Generation", "Further adopters per case")
     cases = pl.col("complete_cases")
-    shown = frame.filter(cases >= cases.max().clip(upper_bound=_ENOUGH_CASES)).head(_MOST_SHOWN)
+    shown = frame.filter(cases >= cases.max().clip(upper_bound=ENOUGH_CASES)).head(_MOST_SHOWN)
     ax.axhline(1, color=style.GREY, linestyle="--", linewidth=1)
     style.intervals(ax, shown["generation"].to_numpy(), shown, "r")
     bounded = shown.filter(pl.col("r").is_null()).drop_nulls("low")

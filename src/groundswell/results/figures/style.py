@@ -41,6 +41,7 @@ ABOVE: dict[str, Any] = {  # a legend in one row, clear of the data
 }
 _LONGEST_LABEL = 24  # characters
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # which an SVG file cannot hold
+_SHORT_LOG_AXIS = 100  # the ratio of its ends, below which it has hardly any powers of ten
 _MOST_POINTS = 1000  # of one line; more would only swell the file
 _DATE_FORMATS: dict[str, Any] = {  # by level, from years down to seconds
     "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"],
@@ -95,8 +96,12 @@ def _plain_tick(value: float, _position: int) -> str:
 
 def finish(ax: Axes, *, whole: str = "", from_zero: bool = True, legend: Any = "best") -> Axes:
     """Add the legend. `whole` names the axes that show whole numbers."""
-    from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+    from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 
+    for axis in (ax.xaxis, ax.yaxis):
+        low, high = axis.get_view_interval()
+        if axis.get_scale() == "log" and high < _SHORT_LOG_AXIS * low:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     for axis in _named_axes(ax, whole):
         locator = MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
         axis.set_major_locator(locator)

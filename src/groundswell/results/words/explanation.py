@@ -10,7 +10,7 @@ import polars as pl
 from groundswell.results.audits import Match
 from groundswell.results.estimates import Estimate
 from groundswell.results.words import times
-from groundswell.results.words.numbers import counted, people, with_interval
+from groundswell.results.words.numbers import counted, in_a_row, people, with_interval
 from groundswell.tables.clock import Clock
 
 Evidence: TypeAlias = Literal["clear", "unclear", "none"]
@@ -154,7 +154,7 @@ def qualifications(facts: ExplanationFacts) -> list[str]:
     if facts.misfits:
         found.append(
             "This is only the nearest pattern that we know: logs simulated from it differ from the "
-            f"real one when set out by {_in_a_row(facts.misfits)}."
+            f"real one when set out by {in_a_row(facts.misfits)}."
         )
     if facts.is_too_coarse:
         found.append(
@@ -169,10 +169,6 @@ def qualifications(facts: ExplanationFacts) -> list[str]:
     if facts.background_rises:
         missing += ", and the background rises as if some were, so the interval reaches higher"
     return [*found, f"{missing}."]
-
-
-def _in_a_row(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def cautions(facts: ExplanationFacts) -> list[str]:
@@ -204,7 +200,7 @@ def ratios(facts: ExplanationFacts) -> str:
     if clear.is_empty():
         return "No covariate clearly goes with adopting unprompted."
     terms = [_ratio(term, Estimate(*ratio)) for term, *ratio in clear.head(_MOST_RATIOS).rows()]
-    text = f"The rate of adopting unprompted is multiplied {_in_a_row(terms)}."
+    text = f"The rate of adopting unprompted is multiplied {in_a_row(terms)}."
     if facts.verdict == "spontaneous":
         return text
     return (

@@ -8,6 +8,7 @@ from groundswell.results.words.numbers import counted, with_interval
 
 Obstacle: TypeAlias = Literal["no influence", "missing links", "too short"]
 
+ENOUGH_CASES = 10  # of a generation; fewer give whiskers that dwarf all the others
 _UNDETERMINED = 10  # the ratio of an interval's ends, from which it says nothing
 
 
@@ -29,10 +30,11 @@ def summary(generations: pl.DataFrame, obstacle: Obstacle | None, is_inferred: b
             "The reproduction number of the first generation is not determined, with only "
             f"{counted(first['cases'], 'case')} in it."
         )
-    later = [row["r"] for row in known.slice(1).rows(named=True) if not _is_loose(row)]
+    later = known.slice(1).filter(pl.col("complete_cases") >= ENOUGH_CASES)["r"].sort()
     if len(later) > 1:
         text += (
-            f" In later generations the estimates run from {min(later):.2f} to {max(later):.2f}."
+            f" In later generations with enough cases, it runs from {later[0]:.2f} to "
+            f"{later[-1]:.2f}."
         )
     if is_inferred:
         text += " The links are inferred from timing, net of coincidence."

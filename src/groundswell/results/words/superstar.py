@@ -41,6 +41,7 @@ class SuperstarFacts(NamedTuple):
 
 class Spreaders(NamedTuple):
     first: str
+    level: int  # others who are named as often
     most: int  # people who name the first
     top: int
     share: float  # of the pairs, that the top hold
@@ -132,6 +133,8 @@ def population(size: int, red: int, time: float) -> str:
 def top_spreaders(facts: Spreaders) -> str:
     over = " over all items" * facts.has_many_items
     text = f"Named most often as a source is {facts.first}, by {people(facts.most)}{over}."
+    if facts.level:
+        text += f" As many name {counted(facts.level, 'other')}."
     if facts.top == facts.sources:
         return text
     return (
