@@ -14,6 +14,7 @@ from groundswell.results.words.times import moment
 
 _POOR_COVERAGE = 0.5  # of the times checked, for a 90% interval
 _SIZEABLE = 10  # people, from which an item's doubling is news
+_ENOUGH_ITEMS = 10  # of that size, to be counted apart
 _METHOD = (
     "Several forecasters are weighed by how they did on the log's own past and on other items. The "
     "backtest hides the last 30% of the log and forecasts it. A second check forecasts each course "
@@ -55,7 +56,7 @@ def of_items(study: Study) -> Section:
         finding += f" These are {among} of {n_items:,}; the forecast command takes them all."
     sizeable = ranking.filter(pl.col("so_far") >= _SIZEABLE)
     doubling = float(ranking["doubling"].sum())
-    if 0 < sizeable.height < ranking.height:
+    if _ENOUGH_ITEMS <= sizeable.height < ranking.height:
         among = f"the {sizeable.height:,} listed items with at least {_SIZEABLE} people"
         doubling = float(sizeable["doubling"].sum())
         finding += f" Small items double easily; of {among}, expect {about(doubling)} to."

@@ -18,6 +18,7 @@ _NAMED = 3
 _EVENTS = 12  # of many items, whose fits are set side by side
 _SMALLEST_EVENT = 50  # people; fewer show no law of degrees
 _FEWEST_PEOPLE = 20  # for a log's one graph
+_DETAILS = ("edges", "error_superstar", "error_attachment")
 _METHOD = (
     "In the superstar model each newcomer joins one account with a fixed probability, and "
     "otherwise joins others in proportion to their degree. It is fitted to the giant component of "
@@ -79,17 +80,21 @@ def _fits_by_item(study: Study) -> dict[str, SuperstarFit]:
 def _across_items(study: Study, fits: dict[str, SuperstarFit]) -> Section:
     found = SuperstarTable(fits, study.rng)
     errors = "How far each law is off for the commonest degrees, item by item. Lower is better."
-    degrees = "Each item's two best connected accounts, against its size."
     about = "N counts the connected people, and p is the share of them that the superstar drew."
     frame = found.frame.rename({"event": "item"})
     return Section(
         findings=[words.across([fit.facts for fit in fits.values()])],
-        figures=[
-            Figure("superstar_errors", "Relative errors", errors, found.plot_errors),
-            Figure("superstar_degrees", "The largest degrees", degrees, found.plot),
-        ],
+        figures=[Figure("superstar_errors", "Relative errors", errors, found.plot_errors)],
         tables=[
-            Table("superstars", "The fits", frame, about, is_open=True, people=("superstar",)),
+            Table(
+                "superstars",
+                "The fits",
+                frame,
+                about,
+                is_open=True,
+                people=("superstar",),
+                hidden=_DETAILS,
+            ),
             Table("superstar_errors", "Relative errors", found.errors),
         ],
         method=_METHOD,

@@ -8,7 +8,7 @@ from groundswell.results.provenance import provenance
 from groundswell.results.words import obstacles
 from groundswell.runtime.runner import Workers
 
-_DETAILS = ("rank", "readiness_low", "readiness_high", "passes_on")
+_DETAILS = ("rank", "readiness_low", "readiness_high")
 
 
 def influential(study: Study) -> Section:
@@ -28,7 +28,8 @@ def influential(study: Study) -> Section:
     reading = "Those who clearly lie above the usual, with 95% intervals."
     about = (
         "Influence and readiness are multiples of the usual. Someone stands out if, over several "
-        "items, their whole interval lies above 1."
+        "items, their whole interval lies above 1. Passes on adds up their chances of setting off "
+        "each follower."
     )
     ranked = found.frame.sort("stands_out", descending=True, maintain_order=True)
     section.figures.append(Figure("influence", "The strongest", reading, found.plot))

@@ -115,14 +115,14 @@ def several(events: Mapping[str, SuperstarFacts]) -> str:
 
 def across(events: Collection[SuperstarFacts]) -> str:
     shares = sorted(facts.share.value for facts in events)
-    closer = Counter(facts.closer for facts in events if not facts.neither_fits)
-    undecided = len(events) - closer["superstar"] - closer["attachment"]
+    closer = Counter(facts.closer for facts in events)
     return (
         f"In {len(events)} of the largest items, the best connected account drew from "
         f"{part(shares[0])} to {part(shares[-1])} of the item's connected people directly. The "
-        f"superstar law is the closer in {closer['superstar']}, preferential attachment in "
-        f"{closer['attachment']}, and neither in {undecided}. As an exact description, the "
-        f"superstar model is rejected in {sum(facts.is_rejected for facts in events)}."
+        f"superstar law is the closer in {closer['superstar']}, and preferential attachment in "
+        f"{closer['attachment']}. Neither fits well in "
+        f"{sum(facts.neither_fits for facts in events)}, and as an exact description the superstar "
+        f"model is rejected in {sum(facts.is_rejected for facts in events)}."
     )
 
 
