@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import groundswell as gs
-from groundswell.cli.curves import serial_interval_of
 from groundswell.cli.inputs import Compute, EventFile, File, Layout, NetworkFile
 from groundswell.cli.outputs import (
     OUTPUT,
@@ -91,6 +90,7 @@ def report(
         covariates: A table of people and their traits, as FILE or FILE:COLUMN,COLUMN.
         entry: The time from which each node is at risk, as FILE or FILE:COLUMN.
     """
+    from groundswell.cli.curves import serial_interval_of
     from groundswell.tables.writing import TABLE_SUFFIXES, write_table
 
     check_output(output, (".html", ".htm"))

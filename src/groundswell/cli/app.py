@@ -1,5 +1,6 @@
 """The `groundswell` command. Commands are imported only when they run, so help is instant."""
 
+import gc
 import os
 import sys
 import time
@@ -13,6 +14,7 @@ from groundswell.errors import GroundswellError
 from groundswell.runtime.progress import terminal
 from groundswell.tables.guard import guarding_inputs
 
+_OBJECTS_BEFORE_A_SWEEP = 200_000  # Python's 700 spends half a second on the libraries' imports
 _COMMANDS = {
     "demo": ("analysis", "Simulate a protest, and report on it."),
     "report": ("analysis", "Write an HTML report from a network, a log, or both."),
@@ -69,6 +71,7 @@ def _show_warning(message: Any, *_: Any, **__: Any) -> None:
 def main() -> None:
     """Bad input exits with 2 and a message, and Ctrl-C with 130."""
     os.environ["MPLBACKEND"] = "agg"  # figures go to files, never to a window
+    gc.set_threshold(_OBJECTS_BEFORE_A_SWEEP)
     terminal.command_began = time.monotonic()  # many short calls make one long wait
     try:
         with warnings.catch_warnings(), guarding_inputs():

@@ -27,8 +27,8 @@ from groundswell.runtime.streams import generator_for
 MOST_STORIES = 2000  # that the page lists, forecasts and draws
 _LIVELIEST = 500  # of those, that are chosen for their latest adopters and not for their size
 _MOST_TESTED = 1000  # items, whose backtests are verdict enough
-_RUN_BUDGET = 5_000_000  # in nodes and arcs, over all runs on the network
-_FEWEST_RUNS = 100
+_RUN_BUDGET = 10_000_000  # in nodes and arcs, over all runs on the network
+_FEWEST_RUNS = 200  # with 100, the demo's interval is half as wide again
 _MOST_RUNS = 1000
 _RUNS_ON_THE_LARGEST = 40  # which still leave two beyond either end of a 90% interval
 # In nodes and arcs. Beyond this, two more fits would take a third of the report's time.
