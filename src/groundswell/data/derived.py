@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from groundswell.data.arcs import Arcs, flipped
+from groundswell.data.arcs import MAX_ARCS, Arcs, check_size, flipped
 from groundswell.data.merging import Combine, Pairs, WeightsDiffer, both_ways
 from groundswell.runtime.arrays import Flags, Ints, offsets_of, starts_of_runs
+
+_FEW_ARCS = 200_000  # sorting fewer takes less time than loading a kernel, let alone compiling it
 
 
 def among(arcs: Arcs, kept: Flags) -> Arcs:
@@ -47,3 +49,31 @@ def with_reverses(arcs: Arcs, combine: Combine | None = None) -> Arcs:
     except WeightsDiffer:
         pairs = both_ways(pairs.unweighted())
     return Arcs.from_keys(arcs.n_nodes, pairs.keys, pairs.columns).dated_by(arcs.timetables)
+
+
+def transposed(arcs: Arcs, in_degrees: Ints) -> Arcs:
+    """The reverse of each arc, without columns."""
+    if len(arcs.heads) < _FEW_ARCS:
+        return arcs.bare().reversed()
+    from groundswell.data.row_kernels import transpose
+
+    found = Arcs(offsets_of(in_degrees, np.int32), np.empty_like(arcs.heads))
+    offsets, tails = found.unsigned
+    transpose(*arcs.unsigned, offsets.copy(), tails)
+    return found
+
+
+def united(one: Arcs, other: Arcs) -> Arcs:
+    """The arcs of either, without columns."""
+    room = len(one.heads) + len(other.heads)
+    if not _FEW_ARCS <= room <= MAX_ARCS:
+        keys = np.sort(np.append(one.keys(), other.keys()))
+        keys = keys[starts_of_runs(keys)]
+        check_size(one.n_nodes, len(keys))
+        return Arcs.from_keys(one.n_nodes, keys)
+    from groundswell.data.row_kernels import merge_rows
+
+    offsets = np.zeros(one.n_nodes + 1, np.int32)
+    heads = np.empty(room, np.int32)
+    merge_rows(one.unsigned, other.unsigned, offsets, heads)
+    return Arcs(offsets, heads[: offsets[-1]])

@@ -356,12 +356,12 @@ class Network:
     @cached_property
     def arcs_in(self) -> Arcs:
         """For each node, the nodes that can pass things to it. There are no columns."""
-        return self.arcs.bare().reversed() if self.directed else self.arcs.bare()
+        return derived.transposed(self.arcs, self.in_degrees) if self.directed else self.arcs.bare()
 
     @cached_property
     def contacts(self) -> Arcs:
         """For each node, its neighbours in either direction. There are no columns."""
-        return derived.with_reverses(self.arcs.bare()) if self.directed else self.arcs.bare()
+        return derived.united(self.arcs, self.arcs_in) if self.directed else self.arcs.bare()
 
     @cached_property
     def in_degrees(self) -> Ints:

@@ -96,7 +96,13 @@ class Timeline:
 
     @cached_property
     def _is_first(self) -> Flags:
-        keys = self.events.items().astype(np.int64) << 32 | self.events.node
+        nodes = self.events.node
+        if self.events.n_items == 1:  # a table by node beats a hash table
+            rows = np.arange(len(nodes), dtype=np.int32)
+            firsts = np.full(self.net.n_nodes, len(nodes), np.int32)
+            np.minimum.at(firsts, nodes, rows)
+            return np.asarray(firsts[nodes] == rows)
+        keys = self.events.items().astype(np.int64) << 32 | nodes
         return pl.Series(keys).is_first_distinct().to_numpy()
 
     @cached_property

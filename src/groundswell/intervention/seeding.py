@@ -112,12 +112,14 @@ def choose_seeds(
     allowed, limit = eligible(setup, candidates, exclude, k, costs, budget)
     trial = Trial(setup, blocks=False, worth=worth_of(setup.net, values))
     workers = Workers(threads, executor)
-    if isinstance(model, IndependentCascade | LinearThreshold) and not setup.start.time:
+    is_plain = not setup.start.time and not net.is_dated
+    if isinstance(model, IndependentCascade | LinearThreshold) and is_plain:
         memory = None if max_memory is None else check_positive("max_memory", max_memory)
         method = partial(_by_sampling, trial, model, allowed, limit, memory, rng, workers)
     elif max_memory is not None:
         raise InputError(
-            "max_memory applies only to new runs of IndependentCascade and LinearThreshold."
+            "max_memory applies only to new runs of IndependentCascade and LinearThreshold, on a "
+            "network without dates."
         )
     else:
         method = partial(_by_simulation, trial, allowed, limit, rng, workers)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Floats, Ints, signed
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch, prefetch_heads
 from groundswell.runtime.signal_kernels import check_signals_at
@@ -31,7 +31,7 @@ class Records(NamedTuple):
     activation: Ints
     starts: Ints
     exposed: Floats
-    via: Ints  # by exposure: its arc. Empty unless that is wanted
+    via: Ints  # by exposure: its arc if `Scratch.arcs` has room, and else its event. Or empty
 
 
 class Scratch(NamedTuple):
@@ -112,8 +112,8 @@ def sweep(spread: Spread, records: Records, scratch: Scratch) -> None:
             row = np.uint64(base + people[slot])
             people[slot] += 1
             records.exposed[row] = spread.times[events[at]]
-            if len(arcs):
-                records.via[row] = arcs[at]
+            if len(records.via):
+                records.via[row] = arcs[at] if len(arcs) else signed(events[at])
         records.by_item[item + 1] = count
 
         for record in range(first, count if item + 2 < len(spread.items) else first):

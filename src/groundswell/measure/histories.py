@@ -42,6 +42,8 @@ class Histories:
     opens: Floats = field(default_factory=lambda: np.empty(0))  # by exposure, if there are dates
     closes: Floats = field(default_factory=lambda: np.empty(0))
     end: float = np.inf  # of observation
+    # By exposure, if asked for and there are no dates: the activation that it came from.
+    sources: Ints = field(default_factory=lambda: np.empty(0, np.int32))
 
     @cached_property
     def levels(self) -> Ints:
@@ -92,7 +94,9 @@ class Histories:
         return find_stretches(*given, room)
 
 
-def histories(arcs: Arcs, activations: Events, end: float = np.inf) -> Histories:
+def histories(
+    arcs: Arcs, activations: Events, end: float = np.inf, with_sources: bool = False
+) -> Histories:
     room = int(arcs.degrees[activations.node].sum(dtype=np.int64))
     require_memory(16 * room, f"Following {room:,} exposures")
     n = arcs.n_nodes
@@ -105,7 +109,7 @@ def histories(arcs: Arcs, activations: Events, end: float = np.inf) -> Histories
         activation=np.empty(most, np.int32),
         starts=np.empty(most, np.int64),
         exposed=np.empty(room),
-        via=np.empty(dated_room, np.int32),
+        via=np.empty(room + 1 if with_sources else dated_room, np.int32),
     )
     found.starts[0] = 0
     slots, events = np.empty((2, room + AHEAD), np.uint32)
@@ -122,7 +126,9 @@ def histories(arcs: Arcs, activations: Events, end: float = np.inf) -> Histories
         exposed=found.exposed[: found.starts[count]],
         end=end,
     )
-    return past if arcs.timetables is None else _while_edges_hold(past, arcs, found.via)
+    if arcs.timetables is None:
+        return replace(past, sources=found.via)
+    return _while_edges_hold(past, arcs, found.via)
 
 
 def _while_edges_hold(past: Histories, arcs: Arcs, via: Ints) -> Histories:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.data.arcs import Arcs
 from groundswell.data.neighbourhoods import in_degrees_at
 from groundswell.data.network import Network
 from groundswell.data.timeline import Events
 from groundswell.measure.histories import histories, in_batches
 from groundswell.measure.shuffles import Dealer, dealer_of
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Floats, Ints, flags_at
 
 BINS = 11  # centred on 0, 0.1, ... 1, so that the peaks at 0, 1/2 and 1 have a bin each
 GROUPS = ("below 0.2", "0.2 to 0.5", "above 0.5")  # of thresholds, as in the protest study
@@ -64,12 +65,18 @@ class LevelMeter:
     slack: float
     rng: int
 
+    @cached_property
+    def _arcs(self) -> Arcs:
+        """Only the exposures of adopters count, and no shuffle changes who those are."""
+        arcs = self.net.arcs.dates_only
+        return arcs.where(arcs.joins(flags_at(self.activations.node, arcs.n_nodes)))
+
     def measure(self, activations: Events) -> Levels:
-        parts = map(self._measure, in_batches(self.net.arcs, activations))
+        parts = map(self._measure, in_batches(self._arcs, activations))
         return Levels(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _measure(self, activations: Events) -> Levels:
-        past = histories(self.net.arcs, activations)
+        past = histories(self._arcs, activations)
         past = past.held_at(past.adopted)
         is_observed = activations.time >= self.start
         records = past.adopters[is_observed]
@@ -77,7 +84,7 @@ class LevelMeter:
         k_a = past.levels[records]
         window_opens = activations.time[is_observed] - self.window - self.slack
         before_window = past.level_before(records, window_opens)
-        last_exposure = np.append(past.exposed, 0)[past.starts[records + 1] - 1]
+        last_exposure = np.append(0, past.exposed)[past.starts[records + 1]]
         before_last = past.level_before(records, last_exposure)
         with np.errstate(invalid="ignore"):
             lower_bound = np.where(k_a > 0, before_last / k_in, np.nan)

@@ -8,6 +8,7 @@ from groundswell.data.timetable_kernels import Spells, holds
 from groundswell.runtime.arrays import Flags, Floats, Ints
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch_heads
+from groundswell.runtime.signal_kernels import check_signals_at
 
 
 class Named(NamedTuple):
@@ -45,6 +46,7 @@ def link_to_latest(
     for item in range(len(items) - 1):
         done = items[item]
         for event in range(items[item], items[item + 1]):
+            check_signals_at(event)
             done = _catch_up(latest, nodes, times, done, event)
             prefetch_heads(offsets, sources, nodes, event, latest)
             first = offsets[nodes[event]]
@@ -182,6 +184,7 @@ def count_people(
     wrote = np.full(len(offsets), -1, np.int32)
     heard = np.full(len(offsets), -1, np.int32)
     for at in range(n_trees):
+        check_signals_at(at)
         event = last[at]
         if previous[event] < 0 and spells is None:
             size[at] = 1

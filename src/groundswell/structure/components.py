@@ -3,23 +3,24 @@
 import numpy as np
 
 from groundswell.data.network import Network, check_network, subset
-from groundswell.runtime.arrays import Ints
+from groundswell.runtime.arrays import Ints, dense_ranks
 
 
 def by_size(parts: Ints) -> Ints:
     """The same partition, numbered from the largest part down."""
     order = np.argsort(-np.bincount(parts), kind="stable")
-    return np.argsort(order).astype(np.int32)[parts]
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return places[parts]
 
 
 def components_of(net: Network) -> Ints:
     """Each node's component. The largest is 0."""
-    from scipy.sparse.csgraph import connected_components
+    from groundswell.structure.component_kernels import join_components
 
-    if not net.n_nodes:
-        return np.empty(0, np.int32)
-    _, components = connected_components(net.arcs.pattern(), connection="weak")
-    return by_size(components)
+    lowest = np.arange(net.n_nodes, dtype=np.int32)
+    join_components(*net.arcs.unsigned, lowest)
+    return by_size(dense_ranks(lowest)) if net.n_nodes else lowest
 
 
 def giant_component(net: Network) -> Network:

@@ -3,6 +3,7 @@
 from groundswell.runtime.arrays import Bits, Flags, Ints
 from groundswell.runtime.draw_kernels import below
 from groundswell.runtime.kernel import kernel
+from groundswell.runtime.signal_kernels import check_signals_at
 
 
 @kernel
@@ -14,6 +15,7 @@ def attach(m: int, key: Bits, ends: Ints, chosen_by: Ints) -> None:
     filled = 2 * m
     draws = 0
     for node in range(m + 1, len(chosen_by)):
+        check_signals_at(node)
         older = filled
         while filled < older + 2 * m:
             other = ends[below(key, draws, older)]

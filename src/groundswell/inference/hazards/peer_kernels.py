@@ -8,6 +8,7 @@ from groundswell.models.adoption import Response
 from groundswell.models.course_kernels import Course, integral, strength
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.signal_kernels import check_signals_at
 
 
 class Exposed(NamedTuple):
@@ -18,7 +19,8 @@ class Exposed(NamedTuple):
     activation: Ints
     starts: Ints
     since: Floats  # by exposure
-    opens: Floats  # likewise, on a dated network
+    sources: Ints  # likewise, on a network without dates
+    opens: Floats  # on a dated one
     closes: Floats
     times: Floats  # of the activations
     origins: Floats  # by item
@@ -44,12 +46,21 @@ def at_risk(exposed: Exposed, item: int, record: int) -> tuple[float, float]:
 
 
 @kernel
-def peer_exposure(exposed: Exposed, response: Response, course: Course) -> tuple[Floats, Floats]:
-    """The peer term at each activation, and each node's integral of it."""
-    at_activation = np.zeros(len(exposed.times))
-    by_node = np.zeros(len(response.weights))
+def peer_exposure(
+    exposed: Exposed,
+    response: Response,
+    course: Course,
+    to_the_end: Floats,
+    at_activation: Floats,
+    by_node: Floats,
+) -> None:
+    """Fill in the peer term at each activation, and add up each node's integral of it.
+
+    Most who are exposed never adopt. They all feel the same of one activation, `to_the_end`.
+    """
     for item in range(len(exposed.origins)):
         for record in range(exposed.by_item[item], exposed.by_item[item + 1]):
+            check_signals_at(record)
             node = exposed.node[record]
             event = exposed.activation[record]
             first = exposed.starts[record]
@@ -60,12 +71,17 @@ def peer_exposure(exposed: Exposed, response: Response, course: Course) -> tuple
             begin, stop = at_risk(exposed, item, record)
             total = 0.0
             level = 0.0
-            for at in range(first, last):
-                since = exposed.since[at]
-                total += integral(course, begin - since, stop - since)
-                if event >= 0:
-                    level += felt(course, stop - since, exposed.step)
+            if event < 0 and not len(exposed.entry):
+                for at in range(first, last):
+                    total += to_the_end[np.uint32(exposed.sources[np.uint64(at)])]
+            else:
+                for at in range(first, last):
+                    since = exposed.since[np.uint64(at)]
+                    total += integral(course, begin - since, stop - since)
+                    if event >= 0:
+                        level += felt(course, stop - since, exposed.step)
             by_node[node] += total * response.weights[node]
             if event >= 0:
                 at_activation[event] = level * response.weights[node]
-    return at_activation, by_node
+                time = exposed.times[event]  # an item's adopters come before its other records
+                to_the_end[event] = integral(course, begin - time, exposed.end - time)

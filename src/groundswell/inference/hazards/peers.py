@@ -75,7 +75,7 @@ class Along:
         self._net = net
         self._explained = cohort.explained
         end = float(cohort.timeline.end)
-        past = histories(arcs, cohort.events, end)
+        past = histories(arcs, cohort.events, end, with_sources=True)
         self._past = past
         self.exposed = Exposed(
             by_item=past.by_item,
@@ -83,6 +83,7 @@ class Along:
             activation=past.activation,
             starts=past.starts,
             since=past.exposed,
+            sources=past.sources,
             opens=past.opens,
             closes=past.closes,
             times=cohort.events.time,
@@ -103,7 +104,10 @@ class Along:
             rule = rule_for(kernel.mechanism, kernel.threshold, kernel.count)
             found = dated_exposure(self.exposed, stretches, rule, kernel.course, net.n_nodes)
         else:
-            found = peer_exposure(self.exposed, kernel.response(net.in_degrees), kernel.course)
+            found = (np.zeros(len(self.exposed.times)), np.zeros(net.n_nodes))
+            response = kernel.response(net.in_degrees)
+            to_the_end = np.empty(len(self.exposed.times))
+            peer_exposure(self.exposed, response, kernel.course, to_the_end, *found)
         at_activation, by_node = found
         return Exposure(at_activation[self._explained], by_node)
 

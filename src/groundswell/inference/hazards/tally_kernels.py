@@ -7,6 +7,7 @@ import numpy as np
 from groundswell.inference.hazards.peer_kernels import Exposed, at_risk
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.signal_kernels import check_signals_at
 
 ADOPTIONS, TIME = range(2)
 
@@ -51,6 +52,7 @@ def tally_exposed(exposed: Exposed, degrees: Ints, ages: Floats, tallies: Tallie
     """`ages` are the edges of the columns of `by_age`."""
     for item in range(len(exposed.origins)):
         for record in range(exposed.by_item[item], exposed.by_item[item + 1]):
+            check_signals_at(record)
             begin, stop = at_risk(exposed, item, record)
             first = exposed.starts[record]
             last = exposed.starts[record + 1]

@@ -10,6 +10,7 @@ from groundswell.inference.hazards.source_kernels import Log
 from groundswell.models.course_kernels import Course, integral
 from groundswell.runtime.arrays import Flags, Floats, Ints
 from groundswell.runtime.kernel import kernel
+from groundswell.runtime.signal_kernels import check_signals_at
 
 UNKNOWN = -1  # in place of the touch that is known to have set off an adoption
 UNPROMPTED = -2
@@ -49,6 +50,7 @@ def exposures(sweep: Sweep, items: Flags, rates: Floats) -> tuple[Floats, Floats
         last = log.offsets[item + 1]
         until[log.node[first:last]] = log.time[first:last]
         for event in range(first, last):
+            check_signals_at(event)
             node = log.node[event]
             to_the_end = integral(sweep.course, 0.0, sweep.end - log.time[event])
             for arc in range(sweep.offsets[node], sweep.offsets[node + 1]):
@@ -72,6 +74,7 @@ def find_touches(sweep: Sweep, room: int) -> tuple[Ints, Ints, Ints, Floats]:
     event_of = np.full(len(sweep.offsets) - 1, -1, np.int32)
     for item in range(len(log.offsets) - 1):
         for event in range(log.offsets[item + 1] - 1, log.offsets[item] - 1, -1):
+            check_signals_at(event)
             node = log.node[event]
             event_of[node] = event
             for arc in range(sweep.offsets[node], sweep.offsets[node + 1]):

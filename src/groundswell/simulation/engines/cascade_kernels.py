@@ -14,12 +14,14 @@ from groundswell.runtime.draw_kernels import draw, minus_log, uniform
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes, lowest_bit, pick_lanes
 from groundswell.runtime.prefetch_kernels import prefetch
+from groundswell.runtime.signal_kernels import check_signals
 
 MASK = 2**LANES - 1
 # Long runs of arcs are cut into stretches, whose jumps are drawn side by side. In mean gaps:
 _SHORTEST_STRETCH = 0.4  # a shorter one is mostly empty, and is walked at once
 _LONGEST_STRETCH = 4
-_CROWD = 24  # from so large a frontier on, even the short ones are worth gathering
+_CROWD = 12  # from so large a frontier on, even the short ones are worth gathering
+_LONG_ROUND = 50_000  # nodes, from which a run listens for Ctrl-C
 _FEW_STRETCHES = 3  # so few are quicker one by one
 
 
@@ -109,13 +111,30 @@ def _keep(arcs: LiveArcs, stream: Bits, kept: _Stretches, count: int, first: int
 
 
 @inline
+def _keep_hopeful(arcs: LiveArcs, stream: Bits, stretches: _Stretches, listed: int) -> int:
+    """As `_keep` for each of the first stretches, with their draws made side by side."""
+    for at in range(listed):
+        stretches.drawn[at] = uniform(stream, stretches.first[at])
+    count = 0
+    for at in range(listed):
+        first = stretches.first[at]
+        end = stretches.end[at]
+        drawn = stretches.drawn[at]
+        stretches.first[np.uint64(count)] = first
+        stretches.end[np.uint64(count)] = end
+        stretches.drawn[np.uint64(count)] = drawn
+        count += drawn * arcs.mean_gap < end - first
+    return count
+
+
+@inline
 def _skip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, work: _Work) -> int:
     """As `flip_arcs`, by geometric jumps. A jump's draw belongs to the arc that it starts from."""
     stretches = work.stretches
     shortest = signed(_SHORTEST_STRETCH * arcs.mean_gap) if len(frontier) < _CROWD else 0
     longest = signed(_LONGEST_STRETCH * arcs.mean_gap)
     count = 0
-    left = 0
+    listed = 0
     for node in frontier:
         first = signed(arcs.offsets[node])
         end = signed(arcs.offsets[node + np.uint32(1)])
@@ -123,9 +142,14 @@ def _skip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, work: _Work) -> int
             count = _walk(arcs, stream, first, end, work.found, count)
             continue
         while end - first > longest:
-            left = _keep(arcs, stream, stretches, left, first, first + longest)
+            stretches.first[np.uint64(listed)] = first
             first += longest
-        left = _keep(arcs, stream, stretches, left, first, end)
+            stretches.end[np.uint64(listed)] = first
+            listed += 1
+        stretches.first[np.uint64(listed)] = first
+        stretches.end[np.uint64(listed)] = end
+        listed += first < end
+    left = _keep_hopeful(arcs, stream, stretches, listed)
     while left > _FEW_STRETCHES:
         for at in range(left):  # a loop of its own becomes vector code
             stretches.drawn[at] = _jump(arcs, stretches.drawn[at])
@@ -173,6 +197,8 @@ def _spread(arcs: LiveArcs, start: Start, stream: Bits, work: _Work) -> tuple[in
     taken = 0
     while head < tail and taken < start.rounds:
         frontier = work.queue[head:tail]
+        if len(frontier) > _LONG_ROUND:
+            check_signals()
         if arcs.mean_gap:
             count = _skip_arcs(arcs, stream, frontier, work)
         else:

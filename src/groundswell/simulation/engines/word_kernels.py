@@ -6,6 +6,7 @@ from groundswell.runtime.arrays import Bits, Ints, Words
 from groundswell.runtime.draw_kernels import draw
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.lane_kernels import count_bits
+from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.cascade_kernels import LiveArcs, Start
 
 WORD = 64
@@ -30,6 +31,7 @@ def _compare_digit(
 @kernel
 def _draw_live(chances: Ints, stream: Bits, live: Words, tied: Words) -> None:
     for first in range(0, len(live), _BATCH):
+        check_signals_at(first + _BATCH - 1)
         batch = live[first : first + _BATCH]
         batch_chances = chances[first : first + _BATCH]
         for at in range(len(batch)):  # of fixed shape, so that it becomes vector code
@@ -65,7 +67,9 @@ def _settle(
     while count:
         crowded = count * _CROWD > n
         added = 0
-        for node in waiting[:count]:
+        for at in range(count):
+            check_signals_at(at)
+            node = waiting[at]
             runs = active[node]
             sent[node] = runs
             if crowded:
