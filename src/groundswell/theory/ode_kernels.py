@@ -86,21 +86,31 @@ def _try_step(
                 trial[state] = shares[state] + length * slope
             else:
                 scale = abs(shares[state]) if shares[state] else abs(trial[state])
-                error += (length * slope / _TOLERANCE / (scale + flows.negligible[state])) ** 2
+                relative = length * slope / _TOLERANCE / (scale + flows.negligible[state])
+                error += relative * relative
         if stage < _LAST:
             _fill_slopes(flows, rates, trial, stages[stage + 1])
     return error
 
 
-@kernel
 def integrate(flows: Flows, rates: Floats, starts: Floats, times: Floats) -> Floats:
     """By set of parameters, time and state: the shares, from time 0. Stiff sets end as NaN."""
+    paths = np.full((len(starts), len(times), starts.shape[1]), np.nan)
+    _integrate(flows, rates, starts, times, paths, np.empty((_LAST + 3, starts.shape[1])))
+    return paths
+
+
+@kernel
+def _integrate(
+    flows: Flows, rates: Floats, starts: Floats, times: Floats, paths: Floats, work: Floats
+) -> None:
     size = starts.shape[1]
-    paths = np.full((len(starts), len(times), size), np.nan)
-    stages = np.empty((_LAST + 1, size))
-    trial = np.empty(size)
+    stages = work[: _LAST + 1]
+    trial = work[_LAST + 1]
+    shares = work[_LAST + 2]
     for index in range(len(starts)):
-        shares = starts[index].copy()
+        for state in range(size):
+            shares[state] = starts[index, state]
         now = 0.0
         step = times[-1] / 100
         reached = 0
@@ -123,4 +133,3 @@ def integrate(flows: Flows, rates: Floats, starts: Floats, times: Floats) -> Flo
             if length == step or not is_good:  # a step that was cut short says nothing new
                 growth = min(0.9 * error**-0.1, 5) if error < 1e7 else 0.2
                 step = length * growth
-    return paths

@@ -7,6 +7,8 @@ import numpy as np
 from groundswell.runtime.arrays import Bits, Floats, Ints
 from groundswell.runtime.draw_kernels import below, draw, first_above, uniform
 from groundswell.runtime.kernel import kernel
+from groundswell.runtime.prefetch_kernels import prefetch_heads
+from groundswell.runtime.signal_kernels import check_signals_at
 
 
 class Periods(NamedTuple):
@@ -33,6 +35,8 @@ def reach(offsets: Ints, heads: Ints, periods: Periods, key: Bits, runs: Ints, m
         size = 1
         done = 0
         while done < size and (size < most or done < totals[row, 0] or done == 0):
+            check_signals_at(done)
+            prefetch_heads(offsets, heads, cases[:size], done, is_case)
             node = cases[done]
             drawn = uniform(own_key, 1 + node)
             period = first_above(periods.running, 0, len(periods.running) - 1, drawn)

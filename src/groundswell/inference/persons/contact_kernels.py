@@ -114,3 +114,10 @@ def credit(touches: Touches, adoptions: Ints, rates: Floats) -> tuple[Floats, Fl
         if known >= 0:
             credits[known] += 1
     return credits, scores
+
+
+@kernel
+def sum_along(ends: Ints, others: Ints, factors: Floats, exposure: Floats, sums: Floats) -> None:
+    """Add each link's `exposure`, times the factor of its other end, to the sum of its end."""
+    for link in range(len(ends)):
+        sums[np.uint64(ends[link])] += exposure[link] * factors[np.uint64(others[link])]

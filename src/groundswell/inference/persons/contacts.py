@@ -1,6 +1,7 @@
 """A log as chances to pass things on: along a network by times or parents, or by parents alone."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -41,6 +42,12 @@ class Contacts(ABC):
     item: Ints
     touches: Touches
     rate: float  # one for all links, to start from
+
+    @cached_property
+    def ends_of_touches(self) -> tuple[Ints, Ints]:
+        """The tail and the head of each one's link."""
+        links = self.touches.arc
+        return self.tails[links].astype(np.intp), self.heads[links].astype(np.intp)
 
     @abstractmethod
     def exposures(self, items: Flags, rates: Floats) -> tuple[Floats, Floats]:
@@ -170,7 +177,7 @@ class FromParents(Contacts):
         places = np.cumsum(is_named) - 1
         self.node = forest.node[is_named]
         self.item = np.append(items, items[forest.implied_by])[is_named]
-        self.tails = np.arange(self._n_nodes)
+        self.tails = np.arange(self._n_nodes, dtype=np.int32)
         self.heads = np.zeros(self._n_nodes, np.int32)
 
         links = forest.links[is_named]

@@ -12,6 +12,7 @@ from groundswell.runtime.arrays import Floats, sum_by
 
 _POOL = 100_000  # draws, among which a value finds its rank
 _REGULAR = 3  # adoptions, from which a person's items show how much they vary
+_KNOTS = 2000  # quantiles are slow, and between so many they are good to four digits
 _TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 
 
@@ -44,7 +45,7 @@ def person_table(sample: Sample, found: Strengths, random: np.random.Generator) 
         "influence": found.influence,
         "low": low,
         "high": high,
-        **_ranks(found.influence, influence_shapes, random),
+        **_ranks(found.influence, influence_shapes, (low, high), random),
         "stands_out": (low > 1) & (adoptions > 1),  # one item cannot tell the person from it
         "readiness": found.readiness,
         "readiness_low": readiness_low,
@@ -58,10 +59,16 @@ def _interval(means: Floats, shapes: Floats) -> list[Floats]:
 
     if math.isinf(shapes[0]):
         return [means, means]
-    return [means * gammaincinv(shapes, tail) / shapes for tail in _TAILS]
+    if len(shapes) <= _KNOTS:
+        return [means * gammaincinv(shapes, tail) / shapes for tail in _TAILS]
+    knots = np.geomspace(shapes.min(), shapes.max(), _KNOTS)
+    logs = np.log([gammaincinv(knots, tail) / knots for tail in _TAILS])
+    return [means * np.exp(np.interp(np.log(shapes), np.log(knots), each)) for each in logs]
 
 
-def _ranks(means: Floats, shapes: Floats, random: np.random.Generator) -> dict[str, pl.Series]:
+def _ranks(
+    means: Floats, shapes: Floats, interval: tuple[Floats, Floats], random: np.random.Generator
+) -> dict[str, pl.Series]:
     ranks = pl.Series(means).rank("min", descending=True).cast(pl.Int64)
     if math.isinf(shapes[0]):
         return dict.fromkeys(["rank", "best_rank", "worst_rank"], ranks.clear(len(means)))
@@ -71,7 +78,7 @@ def _ranks(means: Floats, shapes: Floats, random: np.random.Generator) -> dict[s
     def rank_of(values: Floats) -> Floats:
         return 1 + (len(means) - 1) * (1 - pool.searchsorted(values) / len(pool))
 
-    low, high = _interval(means, shapes)
+    low, high = interval
     best = np.minimum(np.floor(rank_of(high)), ranks.to_numpy()).astype(np.int64)
     worst = np.maximum(np.ceil(rank_of(low)), ranks.to_numpy()).astype(np.int64)
     return {"rank": ranks, "best_rank": pl.Series(best), "worst_rank": pl.Series(worst)}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.inference.hazards.validation import Gain
-from groundswell.inference.persons.contact_kernels import credit
+from groundswell.inference.persons.contact_kernels import credit, sum_along
 from groundswell.inference.persons.contacts import Contacts
 from groundswell.runtime.arrays import Flags, Floats, Ints, sum_by
 from groundswell.runtime.runner import Workers
@@ -37,8 +37,10 @@ class Strengths(NamedTuple):
     readiness: Floats
 
     def rates(self, contacts: Contacts) -> Floats:
-        rates: Floats = self.influence[contacts.tails] * self.readiness[contacts.heads]
-        return self.rate * rates
+        rates: Floats = (self.rate * self.influence).take(contacts.tails)
+        if self.shapes.readiness < math.inf:
+            rates *= self.readiness.take(contacts.heads)
+        return rates
 
 
 class Sample:
@@ -59,29 +61,33 @@ class Sample:
         contacts = self.contacts
         found = start._replace(shapes=shapes)
         for _ in range(rounds):
-            credits, _ = credit(contacts.touches, self.adoptions, found.rates(contacts))
-            by_link = sum_by(contacts.touches.arc, credits, len(contacts.tails))
-            expected = found.rates(contacts) @ self.exposure
-            found = found._replace(rate=found.rate * by_link.sum() / max(expected, 1e-300))
-            for side, name in enumerate(Shapes._fields):
-                if shapes[side] < math.inf:
-                    found = self._with_side(found, side, name, by_link)
+            rates = found.rates(contacts)
+            credits, _ = credit(contacts.touches, self.adoptions, rates)
+            expected = max(rates @ self.exposure, 1e-300)
+            found = found._replace(rate=found.rate * credits.sum() / expected)
+            for side, shape in enumerate(shapes):
+                if shape < math.inf:
+                    found = self._with_side(found, side, credits)
         return found
 
-    def _with_side(self, found: Strengths, side: int, name: str, credits: Floats) -> Strengths:
-        values = getattr(found, name)
-        ends = self._ends[side]
+    def _with_side(self, found: Strengths, side: int, credits: Floats) -> Strengths:
+        """`credits` are by touch."""
+        factors = found.rate * (found.influence if side else found.readiness)
         classes = self._classes[side]
-        counts = sum_by(ends, credits, len(values))
-        expected = sum_by(ends, found.rates(self.contacts) * self.exposure, len(values)) / values
+        counts = sum_by(self.contacts.ends_of_touches[side], credits, len(factors))
+        expected = np.zeros(len(factors))
+        sum_along(self._ends[side], self._ends[1 - side], factors, self.exposure, expected)
         shape = found.shapes[side]
         # A class's mean leans on each member no more than the prior lets them differ.
         weights = shape / (shape + expected)
+        weighed = weights * expected + 1e-300
         by_class = sum_by(classes, weights * counts) + _DEGREE_SHAPE
-        by_class /= sum_by(classes, weights * expected) + _DEGREE_SHAPE
-        values = (shape + counts) / (shape / by_class[classes] + expected)
-        usual = float(np.average(values, weights=weights * expected + 1e-300))
-        return found._replace(rate=found.rate * usual, **{name: values / usual})
+        by_class /= sum_by(classes, weighed) + _DEGREE_SHAPE
+        values = (shape + counts) / ((shape / by_class).take(classes) + expected)
+        usual = float(values @ weighed / weighed.sum())
+        found = found._replace(rate=found.rate * usual)
+        values /= usual
+        return found._replace(readiness=values) if side else found._replace(influence=values)
 
     def scores(self, strengths: Strengths) -> Floats:
         """By item. The background's own survival is left out, being the same for all strengths."""
