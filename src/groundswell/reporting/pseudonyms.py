@@ -100,6 +100,7 @@ class Pseudonyms:
             layer=None,
             unused_columns=(),
             notes=(),
+            dates=(),
         )
         return Network(labels, arcs, net.directed, audit=audit)
 

@@ -30,7 +30,10 @@ class Scrubber:
 
     def command(self, command: str, files: Collection[str]) -> str:
         """The program, the command, the flags and the rng stay as they are."""
-        words = shlex.split(command)
+        try:
+            words = shlex.split(command)
+        except ValueError:  # a quote is not closed
+            return _WITHHELD
         for place in range(2, len(words)):
             word = words[place]
             if word.endswith(tuple(files)):
