@@ -127,12 +127,13 @@ def test_shares_of_people_have_one_base():
 
 
 def test_a_large_network_keeps_its_backtest_and_its_advice(monkeypatch):
-    monkeypatch.setattr(futures, "_LARGEST_REFITTED", 100)
+    monkeypatch.setattr(futures, "_LARGEST_MODELLED", 100)
     net = gs.preferential_attachment(1500, m=3, rng=1)
     log = gs.simulate(net, gs.Adoption("simple", 0.06, background=0.003), until=10, rng=1).events
     page = gs.report(net, log, rng=1)
     assert {"backtest", "seeds", "blocks"} <= set(page.tables)
-    assert "without the network&#39;s model" in page.html
+    assert "goes by the curve" in findings(page, "What happens next")
+    assert page.tables["forecast"]["high"].max() <= 1500
 
 
 @pytest.mark.parametrize(

@@ -30,10 +30,8 @@ _MOST_TESTED = 1000  # items, whose backtests are verdict enough
 _RUN_BUDGET = 10_000_000  # in nodes and arcs, over all runs on the network
 _FEWEST_RUNS = 200  # with 100, the demo's interval is half as wide again
 _MOST_RUNS = 1000
-_RUNS_ON_THE_LARGEST = 40  # which still leave two beyond either end of a 90% interval
-# In nodes and arcs. Beyond this, two more fits would take a third of the report's time.
-_LARGEST_REFITTED = 500_000
-_HALF = 0.5
+# In nodes and arcs. Beyond this, three more fits and their runs would take half the report's time.
+_LARGEST_MODELLED = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,27 +85,42 @@ class Outlook:
 
     @property
     def is_large(self) -> bool:
-        return self._size > _LARGEST_REFITTED
+        return self._size > _LARGEST_MODELLED
 
     @property
     def _runs(self) -> int:
-        if self.is_large:
-            return _RUNS_ON_THE_LARGEST
         return int(np.clip(_RUN_BUDGET // self._size, _FEWEST_RUNS, _MOST_RUNS))
+
+    @property
+    def _modelled(self) -> Network | None:
+        return None if self.is_large else self.net
 
     @cached_property
     def forecast(self) -> Forecast:
         settings = settings_of(None, self.groups, self._runs, self.rng, self.workers)
         settings = settings._replace(explanation=self.explanation)
         origin = origin_of("forecast", settings, horizon=self.horizon)
-        subject = LogSubject(self.net, self.timeline.log)
+        subject = LogSubject(self._modelled, self.timeline.log)
         if self.timeline.events.n_items > 1:
             subject = _Listed(None, self.timeline.log, places=self.listed)
-        return continue_subject(subject, self.horizon, settings, origin)
+        predicted = continue_subject(subject, self.horizon, settings, origin)
+        if not self.leaves_model_out:
+            return predicted
+        futures = predicted.futures
+        futures.quantiles = np.minimum(futures.quantiles, np.log1p(self._room))
+        return Forecast(subject, futures, settings, predicted.level, None, origin)
 
     @property
-    def is_tested_without_network(self) -> bool:
+    def leaves_model_out(self) -> bool:
         return self.net is not None and self.is_large
+
+    @property
+    def _room(self) -> float:
+        """How many more can adopt. If some came from outside the network, more may."""
+        match = self.timeline.match
+        if match is None or match.unmatched:
+            return np.inf
+        return self.timeline.net.n_nodes - len(self.timeline.activations)
 
     @property
     def is_tested_on_a_sample(self) -> bool:
@@ -116,12 +129,11 @@ class Outlook:
     @cached_property
     def test(self) -> Backtest | InputError:
         """The backtest, or why there is none."""
-        is_modelled = self.net is not None and not self.is_tested_without_network
         try:
             return backtest(
-                self.net if is_modelled else None,
+                self._modelled,
                 self._sample() if self.is_tested_on_a_sample else self.timeline.log,
-                groups=self.groups if is_modelled else None,
+                groups=None if self._modelled is None else self.groups,
                 runs=self._runs,
                 rng=self.rng,
                 threads=self.workers.threads,
@@ -142,7 +154,3 @@ class Outlook:
     @property
     def has_failed(self) -> bool:
         return self.forecast.failed or (isinstance(self.test, Backtest) and self.test.failed)
-
-    @property
-    def leans_on_untested_model(self) -> bool:
-        return self.is_tested_without_network and self.forecast.weights.get("network", 0) > _HALF

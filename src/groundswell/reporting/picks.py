@@ -50,7 +50,9 @@ def advise(study: Study) -> Advice:
     horizon = study.outlook.horizon
     setup = set_up(net, why.model, [], None if study.has_many_items else log, horizon)
     trial = Trial(setup, blocks=False)
-    affordable = trial.affordable_runs(NOBODY, _SECONDS_A_RULE, 1, _MOST_RUNS)
+    affordable = 1
+    if not study.outlook.is_large:  # or the pilot alone would cost more than it can allow
+        affordable = trial.affordable_runs(NOBODY, _SECONDS_A_RULE, 1, _MOST_RUNS)
     race = _Race(study, trial, max(affordable, _FEWEST_RUNS))
     seeding = race.best(trial)
     blocking = race.best(Trial(setup, blocks=True))

@@ -39,6 +39,11 @@ def of_one(study: Study) -> Section:
             "Everyone in the network is counted already, so this goes by the curve alone, and "
             "holds only if there are others whom it could reach."
         )
+    if study.outlook.leaves_model_out:
+        section.findings.append(
+            "To keep the report quick on a network this large, this goes by the curve and the "
+            "number of people alone. The forecast command also runs the fitted model."
+        )
     _add_backtest(section, study.outlook, "The black line is what really happened.")
     return section
 
@@ -91,7 +96,7 @@ def strength_of(outlook: Outlook) -> Strength:
     is_beaten = test.score > test.naive_score and test.error > test.naive_error
     if is_beaten or test.coverage < _POOR_COVERAGE:
         return "weak in a backtest"
-    return "tested in part" if outlook.leans_on_untested_model else "held in a backtest"
+    return "held in a backtest"
 
 
 def _add_backtest(section: Section, outlook: Outlook, reading: str) -> None:
@@ -102,11 +107,6 @@ def _add_backtest(section: Section, outlook: Outlook, reading: str) -> None:
     verdict = test.summary()
     if outlook.is_tested_on_a_sample:
         verdict += " To keep the report quick, that is a random sample of the items."
-    if outlook.is_tested_without_network:
-        verdict += (
-            " To keep the report quick on a network this large, that tests the forecast without "
-            "the network's model; forecast --backtest tests it whole."
-        )
     reading = f"The same method, given only the earlier part. {reading}"
     figure = Figure("backtest", "How it would have done", reading, test.plot)
     meaning = "Naive is what continuing the recent rate gives."

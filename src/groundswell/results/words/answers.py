@@ -18,7 +18,6 @@ Strength: TypeAlias = Literal[
     "held in a backtest",
     "weak in a backtest",
     "failed its backtest",
-    "tested in part",
     "untested",
     "from a model",
     "description only",
