@@ -100,3 +100,12 @@ from .inference.stories.comparison import ItemComparison as ItemComparison
 from .inference.stories.comparison import compare_items as compare_items
 from .measure.lockstep import Lockstep as Lockstep
 from .measure.lockstep import lockstep as lockstep
+from .models.interventions import Move as Move
+from .models.interventions import RandomSeeds as RandomSeeds
+from .models.interventions import Scale as Scale
+from .models.interventions import When as When
+from .models.waits import After as After
+from .simulation.arrivals import Arrivals as Arrivals
+from .simulation.arrivals import earliest_arrivals as earliest_arrivals
+from .simulation.scenarios import Scenarios as Scenarios
+from .simulation.scenarios import compare_scenarios as compare_scenarios

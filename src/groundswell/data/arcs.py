@@ -7,10 +7,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from groundswell.data.columns import NO_COLUMNS, TIMETABLE, rows_at, rows_where
+from groundswell.data.columns import (
+    LAYER,
+    NO_COLUMNS,
+    TIMETABLE,
+    one_row_a_listing,
+    rows_at,
+    rows_where,
+)
 from groundswell.data.labels import MAX_NODES
 from groundswell.data.timetables import Timetables
 from groundswell.errors import InputError
+from groundswell.hints import Id
 from groundswell.runtime.arrays import Flags, Floats, Ints, group_of_each, offsets_of, plain
 from groundswell.runtime.memory import require_memory
 
@@ -66,6 +74,13 @@ class Arcs:
         if "weight" not in self.columns.columns:
             return None
         return plain(self.columns["weight"], np.float64)
+
+    @cached_property
+    def layer_names(self) -> tuple[Id, ...]:
+        if LAYER not in self.columns.columns:
+            return ()
+        names = one_row_a_listing(self.columns.select(LAYER))[LAYER]
+        return tuple(names.drop_nulls().unique().sort())
 
     @property
     def unsigned(self) -> tuple[Ints, Ints]:

@@ -7,7 +7,7 @@ name, and the arc's own weight merges those.
 import polars as pl
 
 from groundswell.data.arcs import Arcs
-from groundswell.data.columns import LAYER, LAYER_WEIGHT, one_row_a_listing
+from groundswell.data.columns import LAYER, LAYER_WEIGHT
 from groundswell.data.listings import listings_of, with_listings
 from groundswell.errors import InputError, listing
 from groundswell.hints import Id
@@ -15,10 +15,7 @@ from groundswell.hints import Id
 
 def layer_names(arcs: Arcs) -> list[Id]:
     """In ascending order, and none if the arcs have no layers."""
-    if LAYER not in arcs.columns.columns:
-        return []
-    names = one_row_a_listing(arcs.columns.select(LAYER))[LAYER]
-    return names.drop_nulls().unique().sort().to_list()
+    return list(arcs.layer_names)
 
 
 def layer_number(arcs: Arcs, name: Id) -> int:

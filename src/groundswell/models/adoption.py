@@ -19,7 +19,9 @@ from groundswell.errors import (
 from groundswell.hints import Id
 from groundswell.models.background import Background
 from groundswell.models.base import Model
+from groundswell.models.rates import has_rate_unit, one_rate
 from groundswell.runtime.arrays import Floats, Ints
+from groundswell.tables.durations import seconds_in
 
 NEARLY = 1 - 1e-12  # 0.3 of 10 is 3, whatever the rounding
 Mechanism: TypeAlias = Literal["spontaneous", "simple", "fractional", "threshold", "count"]
@@ -61,7 +63,8 @@ class Adoption(Model):
     observed : float, optional
         In a fitted model, the length of its log. A run with no `until` lasts as long.
     in_seconds : bool, default False
-        In a fitted model, whether its unit of time is the second.
+        Whether its unit of time is the second. It is if the rates and lengths above are given with
+        units, such as "0.1/d" and "2h".
 
     References
     ----------
@@ -90,6 +93,7 @@ class Adoption(Model):
 
     def __post_init__(self) -> None:
         check_choice("mechanism", self.mechanism, MECHANISMS)
+        self._read_units()
         self._check_rate()
         check_probability("immune", self.immune)
         object.__setattr__(self, "background", Background.of(self.background))
@@ -98,6 +102,23 @@ class Adoption(Model):
                 check_positive(name, value)
         self._check_response()
         self._check_course()
+
+    def _read_units(self) -> None:
+        """Rates such as "0.1/d" and lengths such as "2h" become numbers, in seconds."""
+        units = set()
+        for name in ("rate", "background", "fade", "delay", "step"):
+            given = getattr(self, name)
+            number = one_rate(name, given) if has_rate_unit(given) else None
+            if name not in ("rate", "background"):
+                number = seconds_in(given)
+            if number is not None:
+                object.__setattr__(self, name, float(number))
+            if given:
+                units.add(number is not None)
+        if len(units) > 1:
+            raise InputError("Give all of Adoption's rates and times a unit, or none of them.")
+        if True in units:
+            object.__setattr__(self, "in_seconds", True)
 
     def _check_rate(self) -> None:
         if not isinstance(self.rate, Mapping):

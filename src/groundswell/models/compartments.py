@@ -3,22 +3,28 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from groundswell.data.network import Network, check_network
 from groundswell.errors import InputError, check_choice
-from groundswell.hints import PerNode
+from groundswell.hints import Distribution, Duration, PerNode
 from groundswell.models.base import Model
 from groundswell.models.mixing import edge_factor, offspring
 from groundswell.models.node_values import NodeValues
+from groundswell.models.rates import ByLayer, Rate
 from groundswell.models.transitions import (
+    Pace,
     Transition,
     check_probabilities,
+    check_waits,
     infectious_states,
+    pace_of,
     parse_transition,
+    units_of,
 )
+from groundswell.models.waits import After, Length, Profile, profile_of, shown
 from groundswell.runtime.arrays import Flags, Floats
 from groundswell.tables.frames import as_list
 
@@ -31,6 +37,7 @@ class Compartmental(Model):
 
     weighted: bool = False
     susceptibility: PerNode | NodeValues | None = None
+    infectiousness: Mapping[Duration, float] | Distribution | After | None = None
     well_mixed: bool = False
 
     def __post_init__(self) -> None:
@@ -45,8 +52,16 @@ class Compartmental(Model):
             factors = NodeValues.of(self.susceptibility, "susceptibility").as_numbers()
             object.__setattr__(self, "susceptibility", factors)
 
+    def _check_times(self) -> None:
+        """Once the declaration can be read."""
+        check_waits(self.transitions, self.waits)
+        if self.profile is not None and self.in_rounds:
+            raise InputError("infectiousness needs a model with rates, in continuous time.")
+        if self.well_mixed:
+            require_plain(self, "A well-mixed model")
+
     @property
-    def declaration(self) -> Mapping[str, float]:
+    def declaration(self) -> Mapping[str, Any]:
         """The rate or probability of each transition, as `Compartments` takes them."""
         raise NotImplementedError
 
@@ -65,8 +80,52 @@ class Compartmental(Model):
     @cached_property
     def transitions(self) -> tuple[Transition, ...]:
         """The declaration, as tuples of `before`, `contact`, `after` and `value`."""
+        return tuple(map(parse_transition, self.declaration, self._paces))
+
+    @cached_property
+    def _paces(self) -> tuple[Pace, ...]:
         rules = self.declaration.items()
-        return tuple(parse_transition(rule, value, self.in_rounds) for rule, value in rules)
+        return tuple(pace_of(rule, value, self.in_rounds) for rule, value in rules)
+
+    @cached_property
+    def waits(self) -> dict[int, After]:
+        """The durations, by position among the `transitions`."""
+        return {at: pace for at, pace in enumerate(self._paces) if isinstance(pace, After)}
+
+    @cached_property
+    def layer_rates(self) -> dict[int, ByLayer]:
+        """The rates that differ by layer, by position among the `transitions`."""
+        return {at: pace for at, pace in enumerate(self._paces) if isinstance(pace, ByLayer)}
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """`infectiousness` as a table."""
+        return None if self.infectiousness is None else profile_of(self.infectiousness)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every change has one rate, which always holds."""
+        return not (self.waits or self.layer_rates or self.profile)
+
+    @cached_property
+    def units(self) -> set[bool]:
+        """Holds True if some of its rates and times have a unit, and False if some have none."""
+        units = {has_unit for pace in self._paces for has_unit in units_of(pace)}
+        if self.profile is None:
+            return units
+        if isinstance(self.infectiousness, Mapping):
+            return {*units, self.profile.has_unit}
+        # Under a density, a contact rate is a number of contacts.
+        own = [
+            pace
+            for rule, pace in zip(self.transitions, self._paces, strict=True)
+            if not rule.contact
+        ]
+        return {self.profile.has_unit, *(unit for pace in own for unit in units_of(pace))}
+
+    @property
+    def is_dated(self) -> bool:
+        return True in self.units
 
     @cached_property
     def own_rates(self) -> Floats:
@@ -132,8 +191,16 @@ class Compartmental(Model):
     def __repr__(self) -> str:
         in_order = sorted(fields(self), key=lambda field: bool(field.kw_only))
         values = {field: getattr(self, field.name) for field in in_order}
-        given = [f"{f.name}={value!r}" for f, value in values.items() if value is not f.default]
+        given = [f"{f.name}={shown(each)}" for f, each in values.items() if each is not f.default]
         return f"{type(self).__name__}({', '.join(given)})"
+
+
+def require_plain(model: Compartmental, purpose: str) -> None:
+    if not model.is_plain:
+        raise InputError(
+            f"{purpose} needs one plain rate for each change, and {model!r} has durations, layers "
+            "or infectiousness. Simulate it with ensemble."
+        )
 
 
 def check_per_edge(model: Model) -> None:
@@ -156,7 +223,9 @@ class Compartments(Compartmental):
     Parameters
     ----------
     rates : mapping of str to float, optional
-        The rate of each transition, in continuous time.
+        The rate of each transition, in continuous time, perhaps with a unit: "0.5/d". One by
+        contact may map each layer to its rate. One that happens by itself may have a duration
+        instead: a SciPy distribution, a list of observed ones, a length such as "2d", or `After`.
     probabilities : mapping of str to float, optional
         In place of `rates`: the probability of each in a round.
     order : list of str, optional
@@ -169,6 +238,9 @@ class Compartments(Compartmental):
         Whether a contact counts by its edge's weight. In rounds, that is as many tries.
     susceptibility : mapping or frame, optional
         For every node, a factor on the contacts that it receives.
+    infectiousness : mapping or SciPy distribution, optional
+        A factor on a case's contact rates, by the time since it left the first state: the factor
+        from each time on, or a density.
     well_mixed : bool, default False
         Whether the contact rates are per person, as in a fitted curve, and not per edge. Such a
         model runs on a network only after `per_edge`.
@@ -180,9 +252,9 @@ class Compartments(Compartmental):
     [(0.0, 8, 1, 0)]
     """
 
-    rates: Mapping[str, float] | None = None
+    rates: Mapping[str, Rate | Length | After] | None = None
     _: KW_ONLY
-    probabilities: Mapping[str, float] | None = None
+    probabilities: Mapping[str, Rate] | None = None
     order: Sequence[str] | None = None
     infectious: Sequence[str] | None = None
 
@@ -197,6 +269,7 @@ class Compartments(Compartmental):
             )
         object.__setattr__(self, "probabilities" if self.in_rounds else "rates", dict(given))
         self._check_states()
+        self._check_times()
         if self.in_rounds:
             check_probabilities(self.transitions)
 
@@ -217,7 +290,7 @@ class Compartments(Compartmental):
             )
 
     @property
-    def declaration(self) -> Mapping[str, float]:
+    def declaration(self) -> Mapping[str, Any]:
         return self.rates or self.probabilities or {}
 
     @cached_property

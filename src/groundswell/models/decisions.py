@@ -1,7 +1,7 @@
 """Models in which people decide, by looking at their neighbours."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -17,6 +17,7 @@ from groundswell.models.base import Model
 from groundswell.models.distributions import check_support, is_distribution
 from groundswell.models.exact import Number, Ties, exact, switches
 from groundswell.models.node_values import NodeValues, is_per_node
+from groundswell.models.waits import shown
 
 Level: TypeAlias = Number | PerNode | NodeValues | Distribution
 
@@ -92,6 +93,10 @@ class Threshold(_Game):
     def level(self) -> Any:
         """The fraction or the count, whichever was given."""
         return self.count if self.fraction is None else self.fraction
+
+    def __repr__(self) -> str:
+        given = [f"{field.name}={shown(getattr(self, field.name))}" for field in fields(self)]
+        return f"Threshold({', '.join(given)})"
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from groundswell.errors import InputError, check_number, check_probability
+from groundswell.errors import InputError, check_probability
 from groundswell.hints import PerNode
 from groundswell.models.compartments import Compartmental, Compartments
+from groundswell.models.rates import Rate, rate_of
 from groundswell.models.transitions import infectious_states
+from groundswell.models.waits import After, Length, is_wait, wait_of
 
 # Each rate's name when it is a probability per round
 PER_ROUND = {
@@ -20,6 +22,7 @@ PER_ROUND = {
     "b": "p_doubt",
     "rho": "p_persuade",
 }
+_LENGTHS = {"delta": "duration", "sigma": "latent"}  # what may be given in place of these rates
 
 
 def _ratio(top: float, bottom: float) -> float:
@@ -36,18 +39,32 @@ class Epidemic(Compartmental):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in self.RATES:
-            check_number(name, self.settings.get(name))
         for name in self.SHARES:
             check_probability(name, self.settings.get(name))
+        self._check_times()
+
+    def _pace(self, name: str) -> Any:
+        """A rate, or the duration in its place."""
+        rate = getattr(self, name)
+        length = getattr(self, _LENGTHS[name]) if name in _LENGTHS else None
+        if name in _LENGTHS and (rate is None) == (length is None):
+            raise InputError(
+                f"{type(self).__name__} needs either the rate {name} (--{name}) or "
+                f"{_LENGTHS[name]}= (--{_LENGTHS[name]}), and not both."
+            )
+        if length is not None:
+            return wait_of(length)
+        if is_wait(rate) and name not in (*_LENGTHS, "epsilon"):
+            raise InputError(f"{name} is a rate of contact, such as 0.3 or '0.3/d', not {rate!r}.")
+        return wait_of(rate) if is_wait(rate) else rate_of(name, rate)
 
     @staticmethod
     def _declare(given: Mapping[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
 
-    @property
-    def declaration(self) -> dict[str, float]:
-        return self._declare(self.settings)
+    @cached_property
+    def declaration(self) -> dict[str, Any]:
+        return self._declare(self.settings | {name: self._pace(name) for name in self.RATES})
 
     def _scaled(self, factor: float) -> Self:
         rates = {
@@ -88,7 +105,7 @@ class Epidemic(Compartmental):
             raise InputError(
                 f"Discrete {cls.__name__} takes the probabilities {', '.join(names.values())}."
             )
-        given = {name: check_probability(own, chances[own]) for name, own in names.items()}
+        given = {name: rate_of(own, chances[own], True) for name, own in names.items()}
         return Compartments(
             probabilities=cls._declare(given),
             order=cls.STATES,
@@ -115,17 +132,21 @@ def declare(model: Epidemic, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class _Recovering(Epidemic):
-    beta: float
-    delta: float
+    @property
+    def _has_r0(self) -> bool:
+        return not self.layer_rates and self.profile is None
 
     @property
     def r0(self) -> float:
         """The basic reproduction number in a well-mixed population."""
-        return _ratio(self.beta, self.delta)
+        if not self._has_r0:
+            raise InputError("R₀ is not defined for rates that differ by layer or with time.")
+        infection, *_, recovery = self.transitions
+        return _ratio(infection.value, recovery.value)
 
     @property
     def derived(self) -> dict[str, float]:
-        return {"r0": self.r0}
+        return {"r0": self.r0} if self._has_r0 else {}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -134,9 +155,9 @@ class SI(Epidemic):
 
     Parameters
     ----------
-    beta : float
-        The rate of infection along one edge.
-    weighted, susceptibility, well_mixed : optional
+    beta : float, str or mapping
+        The rate of infection along one edge, perhaps with a unit ("0.3/d"), or one for each layer.
+    weighted, susceptibility, infectiousness, well_mixed : optional
         As in `Compartments`.
 
     Examples
@@ -147,7 +168,7 @@ class SI(Epidemic):
 
     STATES = ("S", "I")
     RATES = ("beta",)
-    beta: float
+    beta: Rate
 
     @staticmethod
     def _declare(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -160,11 +181,13 @@ class SIS(_Recovering):
 
     Parameters
     ----------
-    beta : float
-        The rate of infection along one edge.
-    delta : float
+    beta : float, str or mapping
+        The rate of infection along one edge, perhaps with a unit ("0.3/d"), or one for each layer.
+    delta : float, optional
         The rate of recovery.
-    weighted, susceptibility, well_mixed : optional
+    duration : number, str, SciPy distribution or list, optional
+        In its place, the infectious period: a fixed length, its distribution, or observed ones.
+    weighted, susceptibility, infectiousness, well_mixed : optional
         As in `Compartments`.
 
     Examples
@@ -175,8 +198,10 @@ class SIS(_Recovering):
 
     STATES = ("S", "I")
     RATES = ("beta", "delta")
-    beta: float
-    delta: float
+    beta: Rate
+    delta: float | Length | After | None = None
+    _: KW_ONLY
+    duration: Length | After | None = None
 
     @staticmethod
     def _declare(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -189,11 +214,13 @@ class SIR(_Recovering):
 
     Parameters
     ----------
-    beta : float
-        The rate of infection along one edge.
-    delta : float
+    beta : float, str or mapping
+        The rate of infection along one edge, perhaps with a unit ("0.3/d"), or one for each layer.
+    delta : float, optional
         The rate of recovery.
-    weighted, susceptibility, well_mixed : optional
+    duration : number, str, SciPy distribution or list, optional
+        In its place, the infectious period: a fixed length, its distribution, or observed ones.
+    weighted, susceptibility, infectiousness, well_mixed : optional
         As in `Compartments`.
 
     References
@@ -208,8 +235,10 @@ class SIR(_Recovering):
 
     STATES = ("S", "I", "R")
     RATES = ("beta", "delta")
-    beta: float
-    delta: float
+    beta: Rate
+    delta: float | Length | After | None = None
+    _: KW_ONLY
+    duration: Length | After | None = None
 
     @staticmethod
     def _declare(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -222,13 +251,17 @@ class SEIR(_Recovering):
 
     Parameters
     ----------
-    beta : float
-        The rate of infection along one edge.
-    sigma : float
+    beta : float, str or mapping
+        The rate of infection along one edge, perhaps with a unit ("0.3/d"), or one for each layer.
+    sigma : float, optional
         The rate of turning infectious.
-    delta : float
+    latent : number, str, SciPy distribution or list, optional
+        In its place, the time until then, given like `duration`.
+    delta : float, optional
         The rate of recovery.
-    weighted, susceptibility, well_mixed : optional
+    duration : number, str, SciPy distribution or list, optional
+        In its place, the infectious period: a fixed length, its distribution, or observed ones.
+    weighted, susceptibility, infectiousness, well_mixed : optional
         As in `Compartments`.
 
     Examples
@@ -239,9 +272,12 @@ class SEIR(_Recovering):
 
     STATES = ("S", "E", "I", "R")
     RATES = ("beta", "sigma", "delta")
-    beta: float
-    sigma: float
-    delta: float
+    beta: Rate
+    sigma: float | Length | After | None = None
+    delta: float | Length | After | None = None
+    _: KW_ONLY
+    latent: Length | After | None = None
+    duration: Length | After | None = None
 
     @staticmethod
     def _declare(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -263,7 +299,7 @@ class SEIZ(Epidemic):
     p, l : float
         The chances that an S who meets an I believes at once, and that one who meets a Z doubts at
         once. Otherwise they turn E.
-    weighted, susceptibility, well_mixed : optional
+    weighted, susceptibility, infectiousness, well_mixed : optional
         As in `Compartments`.
 
     References
@@ -301,8 +337,9 @@ class SEIZ(Epidemic):
     @property
     def r_si(self) -> float:
         """The flow into E over the flow out of it. A curve of I hardly determines it."""
-        inflow = (1 - self.p) * self.beta + (1 - self.l) * self.b
-        return _ratio(inflow, self.rho + self.epsilon)
+        _, from_believers, _, from_sceptics, persuaded, unprompted = self.transitions
+        inflow = from_believers.value + from_sceptics.value
+        return _ratio(inflow, persuaded.value + unprompted.value)
 
     @property
     def derived(self) -> dict[str, float]:

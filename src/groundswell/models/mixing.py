@@ -33,7 +33,7 @@ def offspring(model: Compartmental, factor: float = 1, on_one_edge: bool = False
     caught = factor * model.contact_rates[:, 0]
     spreads = caught.any(axis=1)
     has_rivals = model.contact_rates[:, 1:].any() or (spreads & ~model.is_active).any()
-    if model.in_rounds or has_rivals or not spreads.any():
+    if model.in_rounds or has_rivals or not spreads.any() or not model.is_plain:
         return None
     leaving = model.own_rates.sum(axis=1) + on_one_edge * caught.sum(axis=1)
     # The first state is left out, so that a course ends on the way back to it.

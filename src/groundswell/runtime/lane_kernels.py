@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
 from groundswell.runtime.draw_kernels import (
@@ -98,6 +99,37 @@ def pick_lanes(_: Any, key: Any, start: Any, nodes: Any, floors: Any, chances: A
         return _below(builder, builder.sub(drawn, lows), widths)
 
     return types.int64(types.uint64, types.int64, nodes, floors, chances), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def collect_lanes(
+    _: Any, key: Any, start: Any, end: Any, bound: Any, sizes: Any, first: Any, found: Any, at: Any
+) -> Any:
+    """Of the lanes' counters from `start` up to `end`, store from `found[at]` on those whose
+    `uniform` is below `bound` times their size, from `sizes[first]` on. Gives their number."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        key, start, end, bound, size_array, first, found_array, at = arguments
+        floats = ir.VectorType(ir.DoubleType(), LANES)
+        counters = builder.add(_repeat(builder, start, LANES), _constant(_I64, list(range(LANES))))
+        bits = builder.lshr(_draw(builder, key, counters), _constant(_I64, [12] * LANES))
+        drawn = builder.fadd(builder.sitofp(bits, floats), ir.Constant(floats, [0.5] * LANES))
+        drawn = builder.fmul(drawn, ir.Constant(floats, [2.0**-52] * LANES))
+        address = builder.gep(context.make_array(sizes)(context, builder, size_array).data, [first])
+        own_sizes = builder.load(builder.bitcast(address, floats.as_pointer()), align=8)
+        bounds = builder.fmul(own_sizes, _repeat(builder, bound, LANES))
+        are_inside = builder.icmp_signed("<", counters, _repeat(builder, end, LANES))
+        flags = builder.and_(builder.fcmp_ordered("<", drawn, bounds), are_inside)
+
+        values = builder.trunc(counters, ir.VectorType(_I32, LANES))
+        place = builder.gep(context.make_array(found)(context, builder, found_array).data, [at])
+        kind = ir.FunctionType(ir.VoidType(), [values.type, place.type, flags.type])
+        name = f"llvm.masked.compressstore.v{LANES}i32"
+        builder.call(get_or_insert_function(builder.module, kind, name), [values, place, flags])
+        return builder.ctpop(builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _I64))
+
+    whole = types.int64
+    return whole(types.uint64, whole, whole, types.float64, sizes, whole, found, whole), build
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import polars as pl
 
 from groundswell.data.network import Network
 from groundswell.errors import InputError, check_count, check_level
-from groundswell.hints import Duration, Executor, Nodes, Rng
+from groundswell.hints import Duration, Executor, PerNode, Rng
 from groundswell.models.base import Model
 from groundswell.models.mixing import outbreak_from
 from groundswell.results.base import Result
@@ -19,24 +19,34 @@ from groundswell.results.estimates import Estimate, difference_of, mean_of, shar
 from groundswell.results.figures import runs as figures
 from groundswell.results.provenance import Provenance, provenance, snapshot
 from groundswell.results.words import runs as words
-from groundswell.runtime.arrays import Ints
+from groundswell.runtime.arrays import Ints, sum_by
 from groundswell.runtime.memory import require_memory
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
+from groundswell.simulation import outcomes
 from groundswell.simulation.engines.base import Tally
 from groundswell.simulation.engines.choice import engine_for
 from groundswell.simulation.setup import Setup
-from groundswell.simulation.starts import Initial, for_provenance, set_up
+from groundswell.simulation.starts import (
+    Initial,
+    Interventions,
+    Seeds,
+    about_time,
+    for_provenance,
+    set_up,
+)
 from groundswell.simulation.state import key_from
-from groundswell.simulation.views import legend_of, time_column
+from groundswell.simulation.trace import Trace
+from groundswell.simulation.views import for_figure, time_column
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+T = TypeVar("T")
 MAX_RUNS = 2**31 - 1  # a node's count of runs has 32 bits
 _BYTES_A_RUN = 16
 _BYTES_A_COUNT = 12
-_FEWEST_OUTBREAKS = 10  # that can have a band of their own
+FEWEST_OUTBREAKS = 10  # that can have a band of their own
 _CLEAR = 1.5  # times the cutoff: a median outbreak below that is only the tail of the die-outs
 
 
@@ -44,11 +54,13 @@ def ensemble(
     net: Network,
     model: Model,
     *,
-    seeds: Nodes | None = None,
+    seeds: Seeds | None = None,
     initial: Initial | None = None,
     runs: int = 1000,
     until: Duration | None = None,
     times: Iterable[Duration] | None = None,
+    interventions: Interventions | None = None,
+    step: Duration | None = None,
     level: float = 0.9,
     rng: Rng = None,
     threads: int | None = None,
@@ -58,7 +70,7 @@ def ensemble(
 
     Parameters
     ----------
-    net, model, seeds, initial, until
+    net, model, seeds, initial, until, interventions, step
         As in `simulate`.
     runs : int, default 1000
         How often.
@@ -87,7 +99,8 @@ def ensemble(
     """
     seeds = snapshot(seeds)
     times = snapshot(times)
-    setup = set_up(net, model, seeds, initial, until, times)
+    interventions = snapshot(interventions) or None
+    setup = set_up(net, model, seeds, initial, until, times, interventions, step)
     runs = check_count("runs", runs, 1, MAX_RUNS)
     level = check_level(level)
     rng = settle_rng(rng)
@@ -102,7 +115,8 @@ def ensemble(
         until=until,
         times=times,
     )
-    return Ensemble(setup, tally, level, origin)
+    origin["parameters"] |= about_time(interventions, step)
+    return Ensemble(setup, tally, level, origin, threads)
 
 
 def run_many(setup: Setup, runs: int, key: np.uint64, workers: Workers) -> Tally:
@@ -126,7 +140,7 @@ def run_many(setup: Setup, runs: int, key: np.uint64, workers: Workers) -> Tally
 
 def outbreak_cutoff(setup: Setup) -> int:
     """The size from which a run is an outbreak, with those who have been active so far."""
-    so_far = len(setup.active_so_far)
+    so_far = len(setup.active_so_far) + setup.n_random_seeds
     return so_far + outbreak_from(setup.net.n_nodes - so_far)
 
 
@@ -152,7 +166,10 @@ class Ensemble(Result):
         *("bands", "outbreak_bands"),
     )
 
-    def __init__(self, setup: Setup, tally: Tally, level: float, origin: Provenance) -> None:
+    def __init__(
+        self, setup: Setup, tally: Tally, level: float, origin: Provenance, threads: int | None
+    ) -> None:
+        self._threads = threads
         self._setup = setup
         self._tally = tally
         self.sizes = tally.sizes
@@ -192,13 +209,61 @@ class Ensemble(Result):
         """`bands` given an outbreak. None without `times`, or if no run took off."""
         return self._bands_of(self._tally.counts[self.sizes >= self.outbreak_cutoff])
 
+    def _measured(self, measure: Callable[[Setup, Trace], T]) -> list[T]:
+        """Only totals were kept, so the runs are made again in full."""
+        key = key_from(self._setup.start, self.provenance["rng"] or 0)
+        return outcomes.measure_runs(self._setup, self.runs, key, Workers(self._threads), measure)
+
+    @cached_property
+    def incidence(self) -> pl.DataFrame | None:
+        """As `bands`, of how many entered each state since the time before."""
+        times = self._setup.times
+        if times is None:
+            return None
+        return self._bands_of(np.array(self._measured(partial(outcomes.entries_by, times))))
+
+    @cached_property
+    def peaks(self) -> pl.DataFrame:
+        """Each run's `size`, its `peak` of active nodes, and the `time` of that."""
+        sizes, heights, times = map(np.array, zip(*self._measured(outcomes.peak_of), strict=True))
+        moments = time_column(self._setup, self._setup.start.time + times)
+        return pl.DataFrame({"size": sizes, "peak": heights, "time": moments})
+
+    @cached_property
+    def generations(self) -> pl.DataFrame:
+        """By `generation`: its mean `cases`, the share that are `over`, their realised `r` with its
+        interval from `low` to `high`, and the mean `generation_time` to those whom they infect."""
+        return outcomes.generations_of(self._measured(outcomes.generation_sums))
+
+    def by(self, attribute: str | PerNode) -> pl.DataFrame:
+        """Count who was ever active in each group of nodes.
+
+        Parameters
+        ----------
+        attribute : str, mapping or frame
+            The name of one of the network's `attributes`, or each node's group.
+
+        Returns
+        -------
+        polars.DataFrame
+            Each `group` with its `nodes`, its mean `cases` and their `share`, and the band from
+            `low` to `high` that holds the share in `level` of the runs.
+        """
+        groups = outcomes.groups_of(self._setup.net, attribute)
+        nodes = groups.table["nodes"].to_numpy()
+        require_memory(16 * self.runs * len(nodes), f"Keeping {len(nodes):,} groups in every run")
+        cases = sum_by(groups.of_nodes, self._tally.hits) / self.runs
+        tail = (1 - self.level) / 2
+        low, high = np.quantile(self._measured(groups.reached), [tail, 1 - tail], axis=0) / nodes
+        return groups.table.with_columns(cases=cases, share=cases / nodes, low=low, high=high)
+
     @property
     def is_split(self) -> bool:
         """Whether some runs died out and others took off, so that a mean describes neither."""
         outbreaks = self.sizes[self.sizes >= self.outbreak_cutoff]
-        if not _FEWEST_OUTBREAKS <= len(outbreaks) < self.runs:
+        if not FEWEST_OUTBREAKS <= len(outbreaks) < self.runs:
             return False
-        so_far = len(self._setup.active_so_far)
+        so_far = len(self._setup.active_so_far) + self._setup.n_random_seeds
         return bool(np.median(outbreaks) - so_far >= _CLEAR * (self.outbreak_cutoff - so_far))
 
     def _bands_of(self, counts: Ints) -> pl.DataFrame | None:
@@ -291,4 +356,4 @@ class Ensemble(Result):
         if bands is None:
             mean = self.outbreak_size if self.is_split else self.mean
             return figures.sizes(ax, self.sizes, mean, chance)
-        return figures.bands(ax, bands, legend_of(self._setup.model), chance)
+        return figures.bands(ax, *for_figure(self._setup, bands), chance)

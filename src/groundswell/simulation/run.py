@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network
-from groundswell.errors import InputError
-from groundswell.hints import Duration, FilePath, Nodes, Rng
+from groundswell.errors import InputError, check_positive
+from groundswell.hints import Duration, FilePath, Moment, PerNode, Rng
 from groundswell.models.base import Model
 from groundswell.results.base import Result
 from groundswell.results.figures import runs as figures
@@ -20,13 +21,20 @@ from groundswell.results.player import Player
 from groundswell.results.provenance import Provenance, provenance, snapshot
 from groundswell.results.words import runs as words
 from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.memory import require_memory
 from groundswell.runtime.streams import settle_rng
-from groundswell.simulation import views
+from groundswell.simulation import outcomes, views
 from groundswell.simulation.scenes import player_of_run
-from groundswell.simulation.starts import Initial, for_provenance, set_up
+from groundswell.simulation.starts import (
+    Initial,
+    Interventions,
+    Seeds,
+    about_time,
+    for_provenance,
+    set_up,
+)
 from groundswell.simulation.state import State, key_from
 from groundswell.simulation.trajectory import Trajectory, advance
-from groundswell.tables.clock import Clock
 from groundswell.tables.roles.events import Reading
 from groundswell.tables.writing import suffix_of
 
@@ -38,9 +46,11 @@ def simulate(
     net: Network,
     model: Model,
     *,
-    seeds: Nodes | None = None,
+    seeds: Seeds | None = None,
     initial: Initial | None = None,
     until: Duration | None = None,
+    interventions: Interventions | None = None,
+    step: Duration | None = None,
     rng: Rng = None,
 ) -> Run:
     """Run a model once.
@@ -51,7 +61,7 @@ def simulate(
         Who can pass things to whom.
     model : Model
         How they do.
-    seeds : list of ids, optional
+    seeds : list of ids or RandomSeeds, optional
         The first adopters.
     initial : mapping, frame, Run, State or EventLog, optional
         Any other start: ``{node: state}``, ``{state: [nodes]}``, or a frame of nodes and states. An
@@ -59,7 +69,13 @@ def simulate(
         drawn. The adopters of any other log start active, unless the model lets them recover; then
         who still is so is drawn from the time since each one's last event.
     until : number, timedelta or str, optional
-        How long the run lasts. By default, until nothing more can happen.
+        How long the run lasts. By default, until nothing more can happen. On a dated network it
+        starts at the first time, and by default ends at the last.
+    interventions : list of Scale and Move, optional
+        What is done while it goes on.
+    step : number, timedelta or str, optional
+        On a dated network, the length of a round. By default it is 1, or with dates the longest of
+        a day, an hour, a minute and a second that they all fall on.
     rng : int or numpy.random.Generator, optional
         The same number gives the same run.
 
@@ -77,10 +93,12 @@ def simulate(
     [(0, 0, None), (1, 1, 0), (2, 2, 1)]
     """
     seeds = snapshot(seeds)
-    setup = set_up(net, model, seeds, initial, until)
+    interventions = snapshot(interventions) or None
+    setup = set_up(net, model, seeds, initial, until, None, interventions, step)
     rng = settle_rng(rng)
     start = for_provenance(initial)
     origin = provenance("simulate", rng, model=model, seeds=seeds, initial=start, until=until)
+    origin["parameters"] |= about_time(interventions, step)
     return Run(advance(setup, key_from(setup.start, rng)), origin)
 
 
@@ -116,12 +134,12 @@ class Run(Result):
     def _times(self, from_start: Floats) -> pl.Series:
         return views.time_column(self._setup, self._setup.start.time + from_start)
 
-    def states_at(self, time: float) -> pl.DataFrame:
+    def states_at(self, time: Moment) -> pl.DataFrame:
         """Give every node's state at one moment.
 
         Parameters
         ----------
-        time : float
+        time : number, date or str
             On the run's clock.
 
         Returns
@@ -129,12 +147,13 @@ class Run(Result):
         polars.DataFrame
             The columns `node` and `state`.
         """
-        start = self._setup.start.time
-        if start and time < start:
+        start = self._setup.start
+        own_time = start.dial.time_of(time, "time")
+        if start.time and own_time < start.time:
             raise InputError(
-                f"This run goes on from time {start:g}. Ask the earlier run for {time:g}."
+                f"This run goes on from time {start.moment}. Ask the earlier run for {time}."
             )
-        states = views.states_at(self.trajectory, time)
+        states = views.states_at(self.trajectory, own_time)
         return pl.DataFrame([self._setup.net.nodes, self._names(states)])
 
     @cached_property
@@ -171,11 +190,13 @@ class Run(Result):
         parents = np.append(earlier.parent, trace.parent[activates])
         times = views.time_column(setup, moments)
         labels = setup.net.labels
+        dial = start.dial
+        clock = replace(dial.clock, dtype=times.dtype)
         return EventLog(
             pl.DataFrame([labels.name(nodes), times, labels.name(parents, "parent")]),
-            start=0.0,
-            end=start.time + setup.until if setup.until < math.inf else None,
-            clock=Clock(times.dtype, in_seconds=setup.model.is_dated),
+            start=dial.zero,
+            end=dial.numbers(start.time + setup.until) if setup.until < math.inf else None,
+            clock=clock,
             reading=Reading("the run"),
             run=self.trajectory,
         )
@@ -187,6 +208,78 @@ class Run(Result):
         by_state = self._trace.counts(self._setup, times).T
         columns = dict(zip(self._setup.model.states, by_state, strict=True))
         return pl.DataFrame({"time": self._times(times), **columns})
+
+    def incidence(self, every: Duration) -> pl.DataFrame:
+        """Count the new cases, and whatever else is new, period by period.
+
+        Parameters
+        ----------
+        every : number, timedelta or str
+            The length of a period.
+
+        Returns
+        -------
+        polars.DataFrame
+            By the `time` at which each period ends, how many entered each state in it.
+        """
+        setup = self._setup
+        length = check_positive("every", setup.start.dial.length(every, "every"))
+        last = self.trajectory.last_change if setup.until == math.inf else setup.until
+        n_periods = max(math.ceil(last / length - 1e-9), 1)
+        require_memory(16 * n_periods * len(setup.model.states), f"Counting {n_periods:,} periods")
+        ends = (length * np.arange(1, n_periods + 1)).clip(max=setup.until)
+        entries = outcomes.entries_by(ends, setup, self._trace).T
+        columns = dict(zip(setup.model.states, entries, strict=True))
+        return pl.DataFrame({"time": self._times(ends), **columns})
+
+    @property
+    def peak(self) -> int:
+        """The most nodes that were active at once."""
+        return outcomes.peak_of(self._setup, self._trace).height
+
+    @property
+    def peak_time(self) -> Any:
+        """When that first was."""
+        return self._times(np.array([outcomes.peak_of(self._setup, self._trace).time]))[0]
+
+    @cached_property
+    def infections(self) -> pl.DataFrame:
+        """Each case: `node`, `time`, `parent`, `generation`, `generation_time` and `offspring`."""
+        cases = outcomes.cases_of(self._setup, self._trace)
+        labels = self._setup.net.labels
+        parents = np.where(cases.source >= 0, cases.node[cases.source], -1)
+        columns = {
+            "node": labels.name(cases.node),
+            "time": self._times(cases.time),
+            "parent": labels.name(parents),
+            "generation": cases.generation,
+            "generation_time": outcomes.generation_times(self._setup, cases),
+            "offspring": outcomes.offspring_of(cases),
+        }
+        return pl.DataFrame(columns, nan_to_null=True)
+
+    @cached_property
+    def generations(self) -> pl.DataFrame:
+        """By `generation`: `cases`, the share that are `over`, their `r` and `generation_time`."""
+        sums = outcomes.generation_sums(self._setup, self._trace)
+        return outcomes.generations_of([sums]).drop("low", "high").cast({"cases": pl.Int64})
+
+    def by(self, attribute: str | PerNode) -> pl.DataFrame:
+        """Count who was ever active in each group of nodes.
+
+        Parameters
+        ----------
+        attribute : str, mapping or frame
+            The name of one of the network's `attributes`, or each node's group.
+
+        Returns
+        -------
+        polars.DataFrame
+            Each `group` with its `nodes`, its `cases` and their `share`.
+        """
+        groups = outcomes.groups_of(self._setup.net, attribute)
+        table = groups.table.with_columns(cases=groups.reached(self._setup, self._trace))
+        return table.with_columns(share=pl.col("cases") / pl.col("nodes"))
 
     def player(self) -> Player:
         """Make an animation of the run.
@@ -218,14 +311,13 @@ class Run(Result):
             size=self.size,
             nodes=setup.net.n_nodes,
             at_start=len(setup.active_at_start),
-            last=setup.start.time + self.trajectory.last_change,
-            in_rounds=setup.model.in_rounds,
+            when=views.elapsed(setup, setup.start.time + self.trajectory.last_change),
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        return figures.counts(ax, self.counts, views.legend_of(self._setup.model))
+        return figures.counts(ax, *views.for_figure(self._setup, self.counts))
 
-    def plot_network(self, ax: Axes | None = None, *, time: float = math.inf) -> Axes:
+    def plot_network(self, ax: Axes | None = None, *, time: Moment = math.inf) -> Axes:
         """Draw a small network, coloured by state.
 
         Parameters
@@ -240,7 +332,7 @@ class Run(Result):
         matplotlib.axes.Axes
         """
         drawing = views.drawing_if_small(self._setup.net)
-        states = views.states_at(self.trajectory, time)
+        states = views.states_at(self.trajectory, self._setup.start.dial.time_of(time, "time"))
         return figures.network(ax, drawing, states, views.legend_of(self._setup.model))
 
     def plot_rounds(self) -> Axes:

@@ -8,6 +8,8 @@ import numpy as np
 
 from groundswell.data.network import Network, cut_out
 from groundswell.models.base import Model
+from groundswell.models.compartments import Compartmental
+from groundswell.models.interventions import Intervention, Move
 from groundswell.runtime.arrays import Floats, Ints, flags_at
 from groundswell.simulation.state import NOBODY, Records, State, moved, seeded
 
@@ -23,7 +25,21 @@ class Setup:
     start: State
     until: float = math.inf
     times: Floats | None = None
-    has_random_seed: bool = False  # each run adds one seed, drawn from all nodes
+    has_random_seed: bool = False  # each run adds one seed, drawn from all nodes, removed or not
+    n_random_seeds: int = 0  # and so many from those in the first state
+    # An empty tuple runs a baseline on the draws that it would have with interventions.
+    interventions: tuple[Intervention, ...] | None = None
+
+    @property
+    def has_moves(self) -> bool:
+        return any(isinstance(each, Move) for each in self.interventions or ())
+
+    @cached_property
+    def adopts_once(self) -> bool:
+        """Whether the model does, and nobody is or was moved back."""
+        if not isinstance(self.model, Compartmental) or not self.model.adopts_once:
+            return self.model.adopts_once
+        return not self.has_moves and len(self.active_so_far) == len(self.starters.node)
 
     @property
     def rounds(self) -> int:

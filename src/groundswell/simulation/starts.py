@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Protocol, TypeAlias, runtime_checkable
@@ -13,13 +12,16 @@ import polars as pl
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network, check_network, cut_out
 from groundswell.data.timeline import Timeline, timeline_of
-from groundswell.errors import InputError, check_count, check_number, listing
+from groundswell.errors import InputError, listing
 from groundswell.hints import Duration, Nodes, PerNode
 from groundswell.models.base import Model, check_model
 from groundswell.models.compartments import Compartmental, check_per_edge
+from groundswell.models.interventions import Intervention, Move, RandomSeeds, interventions_of
 from groundswell.models.node_values import NodeValues, is_per_node
-from groundswell.runtime.arrays import Floats, Ints, plain
+from groundswell.runtime.arrays import Ints
+from groundswell.simulation.dials import Dial, log_dial
 from groundswell.simulation.setup import Setup
+from groundswell.simulation.spans import dial_for, with_end
 from groundswell.simulation.state import (
     NOBODY,
     Records,
@@ -31,9 +33,9 @@ from groundswell.simulation.state import (
     suits,
     under,
 )
+from groundswell.simulation.timing import check_suited
 from groundswell.simulation.trajectory import Trajectory
-from groundswell.tables.clock import Clock
-from groundswell.tables.frames import as_list, is_several
+from groundswell.tables.frames import is_several
 
 
 @runtime_checkable
@@ -48,27 +50,52 @@ class EarlierRun(Protocol):
 
 
 Initial: TypeAlias = EarlierRun | State | EventLog | PerNode
+Seeds: TypeAlias = Nodes | RandomSeeds
+Interventions: TypeAlias = Intervention | Iterable[Intervention]
 
 
 def set_up(
     net: Network,
     model: Model,
-    seeds: Nodes | None = None,
+    seeds: Seeds | None = None,
     initial: Initial | None = None,
     until: Duration | None = None,
     times: Iterable[Duration] | None = None,
+    interventions: Interventions | None = None,
+    step: Duration | None = None,
 ) -> Setup:
     check_network(net)
     check_per_edge(check_model(model))
-    if seeds is None and initial is None and model.needs_seeds:
+    planned = None if interventions is None else interventions_of(interventions)
+    for intervention in planned or ():
+        check_suited(model, intervention)
+    brings_cases = any(isinstance(each, Move) for each in planned or ())
+    if seeds is None and initial is None and model.needs_seeds and not brings_cases:
         raise InputError("Say who starts, with seeds= (--seeds) or initial= (--initial).")
     net, start = _start(net, model, initial)
-    if seeds is not None:
+    start = replace(start, dial=dial_for(net, model, start, step))
+    if seeds is not None and not isinstance(seeds, RandomSeeds):
         first = net.labels.require(seeds, "seed")
         _refuse_clashes(start, model, first)
         start = seeded(start, model, first)
-    end, moments = _schedule(model, until, times)
-    return Setup(net, model, start, end, moments)
+    setup = Setup(net, model, start, interventions=planned)
+    if isinstance(seeds, RandomSeeds):
+        setup = _with_random_seeds(setup, seeds.among(net.n_nodes))
+    return with_end(setup, until, times)
+
+
+def _with_random_seeds(setup: Setup, count: int) -> Setup:
+    left = setup.starting_counts()[0]
+    if count > left:
+        first = setup.model.states[0]
+        raise InputError(f"RandomSeeds asks for {count:,} nodes, but {left:,} are in {first!r}.")
+    return replace(setup, n_random_seeds=count)
+
+
+def about_time(interventions: Interventions | None, step: Duration | None) -> dict[str, object]:
+    """Those of the two that were given, for a result's provenance."""
+    given = {"interventions": interventions, "step": step}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def for_provenance(initial: Initial | None) -> object:
@@ -117,7 +144,7 @@ def _from_log(net: Network, model: Model, log: EventLog) -> tuple[Network, State
     """The model's time 0 is the log's start."""
     if isinstance(log.run, Trajectory) and suits(log.run.state, model):
         state = log.run.state
-        if not model.in_rounds:
+        if not model.in_rounds and not state.dial.is_set:
             state = shifted(state, -log.span.start)
         return net, _taken_up(net, model, state)
     whole = net if net.cut is None else net.cut.whole
@@ -140,15 +167,18 @@ def state_at_end(timeline: Timeline, model: Model) -> State:
     recovers = isinstance(model, Compartmental) and model.own_rates[model.seed_state].any()
     # A round has no length on the log's clock, and a compartment model's rates are not per second.
     is_off_clock = model.in_rounds or (
-        timeline.clock.in_seconds and isinstance(model, Compartmental)
+        isinstance(model, Compartmental) and _lacks_unit(timeline, model)
     )
     since = events.time[order] - timeline.start
     time = timeline.duration
+    dial = log_dial(timeline) if timeline.net.is_dated else Dial()
     if is_off_clock and not recovers:
         since = np.zeros(len(nodes))
         time = 0.0
+        dial = dial.later(timeline.duration)
     records = Records.entering(model, nodes, states, since)
-    state = State(timeline.net.labels, model.states, model.in_rounds, records, time, leg=1)
+    labels = timeline.net.labels
+    state = State(labels, model.states, model.in_rounds, records, time, leg=1, dial=dial)
     if not recovers:
         return state
     assert isinstance(model, Compartmental)
@@ -158,13 +188,22 @@ def state_at_end(timeline: Timeline, model: Model) -> State:
     return replace(state, is_outdated=True)
 
 
+def _lacks_unit(timeline: Timeline, model: Compartmental) -> bool:
+    """Whether the log has dates, and nothing says that the model's rates are per second."""
+    return timeline.clock.in_seconds and not (model.is_dated or timeline.net.is_dated)
+
+
 def _require_drawable(timeline: Timeline, model: Compartmental) -> None:
     """Who is still infectious follows from the time since each event, if nothing else is hidden."""
     ask = "Give each node's state with initial= (--initial), such as {'I': [...], 'R': [...]}."
-    if timeline.clock.in_seconds:
+    if model.in_rounds and timeline.net.is_dated:
+        raise InputError(
+            f"The log does not say who is still infectious after so many rounds. {ask}"
+        )
+    if _lacks_unit(timeline, model):
         raise InputError(
             "The log does not say who is still infectious, and its dates do not say in which unit "
-            f"the model's rates are. {ask} Or give the log's times as numbers in that unit."
+            f"the model's rates are. {ask} Or give the rates with a unit, such as '0.2/d'."
         )
     is_caught = model.contact_rates[:, 0].any(axis=0)
     is_latent = is_caught & ~model.is_active & model.leads_to[:, model.is_active].any(axis=1)
@@ -199,30 +238,3 @@ def _refuse_clashes(start: State, model: Model, seeds: Ints) -> None:
             f"initial must agree with seeds, which start in {model.active[0]!r}, but node "
             f"{node!r} has {model.states[records.state[clashes[0]]]!r}."
         )
-
-
-def _schedule(
-    model: Model, until: Duration | None, times: Iterable[Duration] | None
-) -> tuple[float, Floats | None]:
-    end = math.inf
-    if until is not None and not np.array_equal(until, math.inf):  # type: ignore[arg-type]
-        end = _length(model, "until", until)
-    moments = None
-    if times is not None:
-        moments = plain(np.unique([_length(model, "times", t) for t in as_list(times)]), float)
-        if not len(moments) or moments[-1] > end:
-            raise InputError(f"times must hold at least one time, and none after until ({until}).")
-    if end == math.inf and not model.settles:
-        end = model.usual_until if moments is None else moments[-1]
-        if end == math.inf:
-            raise InputError(
-                f"{type(model).__name__} can go on for ever. Say when to stop, with until= "
-                "(--until)."
-            )
-    return float(end), moments
-
-
-def _length(model: Model, name: str, value: Duration) -> float:
-    if isinstance(value, np.timedelta64) or not isinstance(value, int | float | np.number):
-        value = Clock(in_seconds=model.is_dated).duration(value, name)
-    return check_count(name, value) if model.in_rounds else check_number(name, value)

@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from groundswell.data.columns import rows_moved
 from groundswell.data.labels import Labels
 from groundswell.models.base import Model
+from groundswell.models.interventions import Intervention
 from groundswell.results.words.numbers import counted
 from groundswell.runtime.arrays import Flags, Floats, Ints
 from groundswell.runtime.streams import key_for
+from groundswell.simulation.dials import Dial
 
 NOBODY = np.empty(0, np.int32)
 
@@ -53,6 +56,14 @@ class Records(NamedTuple):
         return joined.at(first_rows)
 
 
+class Progress(NamedTuple):
+    """How far an intervention has come. What waits for a trigger begins or ends at infinity."""
+
+    begin: float
+    end: float
+    done: int  # the times that a move has behind it
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class State:
     """Where a run stands at one moment. Pass it as `initial`, and a new run goes on from there.
@@ -62,7 +73,8 @@ class State:
     Attributes
     ----------
     time : float
-        On the run's clock, which goes on in any run that takes the state up.
+        On the run's clock, which goes on in any run that takes the state up. On a dated network it
+        is the time since the clock's start, and `moment` is the time on the network.
 
     Examples
     --------
@@ -82,18 +94,34 @@ class State:
     lag: float = 0.0  # how much of a step has passed, whose adoptions are still to take effect
     leg: int = 0  # how many runs or logs led up to it
     is_outdated: bool = False  # whether nodes may have moved on unseen since their `since`
+    dial: Dial = field(default_factory=Dial)
+    progress: Mapping[Intervention, Progress] = field(default_factory=dict)
+
+    @property
+    def moment(self) -> Any:
+        """Its time, as a dated network gives its own."""
+        return self.dial.column(np.array([self.time]), self.in_rounds)[0]
+
+    def of_everyone(self, model: Model) -> Records:
+        """The records, with one for each node that has none."""
+        nodes = np.arange(len(self.labels))
+        return self.records.including(Records.entering(model, nodes, np.zeros_like(nodes), 0))
 
     @property
     def frame(self) -> pl.DataFrame:
         """Every `node` with its `state`, `since` when, and when it was first `activated`."""
         records = self.records
-        since = np.full(len(self.labels), np.nan)
-        since[records.node] = records.since
-        activated = np.full(len(self.labels), np.nan)
-        activated[records.node] = np.where(records.activated < np.inf, records.activated, np.nan)
-        states = pl.Series(self.names).gather(self.by_node)
-        columns = {"node": self.labels.ids, "state": states, "since": since, "activated": activated}
-        return pl.DataFrame(columns, nan_to_null=True)
+        is_known = records.activated < np.inf
+        since = self.dial.column(records.since, False, "since").to_frame()
+        activated = self.dial.column(records.activated[is_known], False, "activated").to_frame()
+        return pl.DataFrame(
+            [
+                self.labels.ids.alias("node"),
+                pl.Series("state", self.names).gather(self.by_node),
+                *rows_moved(since, records.node, len(self.labels)),
+                *rows_moved(activated, records.node[is_known], len(self.labels)),
+            ]
+        )
 
     @property
     def by_node(self) -> Ints:
@@ -165,7 +193,11 @@ def shifted(state: State, by: float) -> State:
     """With every time later by so much."""
     records = state.records
     records = records._replace(since=records.since + by, activated=records.activated + by)
-    return replace(state, records=records, time=state.time + by)
+    progress = {
+        each: own._replace(begin=own.begin + by, end=own.end + by)
+        for each, own in state.progress.items()
+    }
+    return replace(state, records=records, time=state.time + by, progress=progress)
 
 
 def suits(state: State, model: Model) -> bool:
@@ -181,13 +213,18 @@ def under(state: State, model: Model) -> State:
     since = state.records.since
     activated = state.records.activated
     if state.in_rounds != model.in_rounds:
-        state = replace(state, lag=0.0, memory={})
+        state = replace(state, lag=0.0, memory={}, progress={})
+    if state.in_rounds and not model.in_rounds:
+        unit = state.dial.unit
+        since = since * unit
+        activated = activated * unit
+        state = replace(state, time=state.time * unit, dial=replace(state.dial, unit=1.0))
     if model.in_rounds and not state.in_rounds:
         since = np.zeros(len(states))
         activated = np.where(activated < np.inf, 0, np.inf)
-        state = replace(state, time=0.0)
+        state = replace(state, time=0.0, dial=state.dial.later(state.time))
     activated = np.where(model.is_active[states], np.minimum(activated, since), activated)
-    if model.adopts_once:  # it has no place for someone who was active and is so no more
+    if model.adopts_once and model.states != state.names:  # it has no place for who was active
         activated[states == 0] = np.inf
     records = state.records._replace(state=states, since=since, activated=activated)
     return replace(state, names=model.states, in_rounds=model.in_rounds, records=records)

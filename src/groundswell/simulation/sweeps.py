@@ -12,8 +12,9 @@ import polars as pl
 
 from groundswell.data.network import Network
 from groundswell.errors import InputError, check_count
-from groundswell.hints import Duration, Executor, Nodes, Rng
+from groundswell.hints import Duration, Executor, Rng
 from groundswell.models.base import Model, check_model
+from groundswell.models.waits import shown
 from groundswell.results.base import Result
 from groundswell.results.estimates import mean_of, stderr_of
 from groundswell.results.figures import runs as figures
@@ -28,7 +29,14 @@ from groundswell.simulation.engines.choice import engine_for
 from groundswell.simulation.engines.word_kernels import WORD
 from groundswell.simulation.ensemble import MAX_RUNS, outbreak_cutoff
 from groundswell.simulation.setup import Setup
-from groundswell.simulation.starts import Initial, for_provenance, set_up
+from groundswell.simulation.starts import (
+    Initial,
+    Interventions,
+    Seeds,
+    about_time,
+    for_provenance,
+    set_up,
+)
 from groundswell.simulation.state import key_from
 
 if TYPE_CHECKING:
@@ -39,10 +47,12 @@ def sweep(
     net: Network,
     models: Iterable[Model],
     *,
-    seeds: Nodes | None = None,
+    seeds: Seeds | None = None,
     initial: Initial | None = None,
     runs: int = 1000,
     until: Duration | None = None,
+    interventions: Interventions | None = None,
+    step: Duration | None = None,
     rng: Rng = None,
     threads: int | None = None,
     executor: Executor | None = None,
@@ -55,7 +65,7 @@ def sweep(
         Who can pass things to whom.
     models : list of Model
         One for each row.
-    seeds, initial, runs, until, rng, threads, executor : optional
+    seeds, initial, runs, until, interventions, step, rng, threads, executor : optional
         As in `ensemble`.
 
     Returns
@@ -78,7 +88,9 @@ def sweep(
     runs = check_count("runs", runs, 1, MAX_RUNS)
     rng = settle_rng(rng)
     require_memory(8 * runs * len(models), f"Keeping {runs:,} runs of {len(models):,} models")
-    setups = [set_up(net, model, seeds, initial, until) for model in models]
+    interventions = snapshot(interventions) or None
+    given = (seeds, initial, until, None, interventions, step)
+    setups = [set_up(net, model, *given) for model in models]
     job = _Job(setups, runs, key_from(setups[0].start, rng))
     sizes = np.empty((len(models), runs), np.int64)
     ends = [np.zeros(len(model.states) - 1, np.int64) for model in models]
@@ -91,6 +103,7 @@ def sweep(
     outcomes = [_outcome(*each) for each in zip(setups, sizes, ends, strict=True)]
     start = for_provenance(initial)
     origin = provenance("sweep", rng, seeds=seeds, initial=start, runs=runs, until=until)
+    origin["parameters"] |= about_time(interventions, step)
     return Sweep(_as_frame(map(_parameters, models)), _as_frame(outcomes), origin)
 
 
@@ -141,8 +154,12 @@ def _parameters(model: Model) -> dict[str, object]:
     row: dict[str, object] = {"model": type(model).__name__}
     for name, value in model.settings.items():
         is_number = isinstance(value, Real) and not isinstance(value, bool)
-        row[name] = float(value) if is_number else str(value)  # type: ignore[arg-type]
+        row[name] = float(value) if is_number else _as_text(value)  # type: ignore[arg-type]
     return row
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else shown(value)
 
 
 def _outcome(setup: Setup, sizes: Ints, ends: Ints) -> dict[str, object]:

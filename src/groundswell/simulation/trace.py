@@ -1,7 +1,7 @@
 """Every change of state in one run, and where those changes lead."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,12 @@ class Trace(NamedTuple):
         before = np.zeros(len(node), np.uint8)
         return cls(node, time.astype(np.float64), before, before + 1, parent)
 
+    @classmethod
+    def with_room(cls, changes: int) -> "Trace":
+        """For a kernel to fill."""
+        kinds: tuple[Any, ...] = (np.int32, np.float64, np.uint8, np.uint8, np.int32)
+        return cls(*(np.empty(changes, kind) for kind in kinds))
+
     def until(self, time: float) -> "Trace":
         stop = np.searchsorted(self.time, time, "right")
         return Trace(*(column[:stop] for column in self))
@@ -36,9 +42,8 @@ class Trace(NamedTuple):
 
     def reached(self, setup: Setup) -> Ints:
         """The nodes that were ever active, in no particular order."""
-        model = setup.model
         earlier = setup.active_so_far
-        if model.adopts_once:
+        if setup.adopts_once:
             return np.concatenate([earlier, self.node])
         nodes = np.concatenate([earlier, self.node.compress(self.activates(setup))])
         if self._may_return(setup):
@@ -50,7 +55,7 @@ class Trace(NamedTuple):
         model = setup.model
         if len(setup.active_so_far) > len(setup.active_at_start):
             return True
-        if model.settles and len(model.active) == 1:
+        if model.settles and len(model.active) == 1 and not setup.has_moves:
             return False
         return bool((model.is_active.take(self.before) > model.is_active.take(self.after)).any())
 

@@ -34,7 +34,8 @@ class Trajectory:
 
     def until(self, time: float) -> "Trajectory | None":
         """Cut short at a time on the run's clock. None if it had not begun by then."""
-        length = min(time - self.setup.start.time, self.setup.until)
+        start = self.setup.start
+        length = min((time - start.dial.zero) / start.dial.unit - start.time, self.setup.until)
         if length < 0:
             return None
         if self.setup.model.in_rounds:
@@ -45,4 +46,4 @@ class Trajectory:
 def advance(setup: Setup, key: np.uint64) -> Trajectory:
     """The first run under `key`."""
     setup = with_start_drawn(setup, key, 0)
-    return Trajectory(setup, engine_for(setup).trace_alone(key), key)
+    return Trajectory(setup, engine_for(setup).trace(key, 0), key)

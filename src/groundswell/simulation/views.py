@@ -8,19 +8,40 @@ from groundswell.errors import InputError
 from groundswell.models.base import Model
 from groundswell.results.figures.layout import MOST_IN_NETWORK
 from groundswell.results.figures.runs import Drawing, States
+from groundswell.results.words import runs as words
+from groundswell.results.words.times import axis_label
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.trajectory import Trajectory
 from groundswell.structure.scenes import drawing_of, is_small
+from groundswell.tables.durations import DAY
 
 
 def legend_of(model: Model) -> States:
     return States(model.states, model.active, model.in_rounds)
 
 
+def for_figure(setup: Setup, frame: pl.DataFrame) -> tuple[pl.DataFrame, States]:
+    """Seconds are shown as dates if they have any, and else as days."""
+    dial = setup.start.dial
+    legend = legend_of(setup.model)
+    if dial.is_set:
+        times = dial.clock.for_people(dial.clock.numbers(frame["time"]))
+        return frame.with_columns(time=times), legend._replace(label=axis_label(dial.clock))
+    if dial.clock.in_seconds:
+        return frame.with_columns(pl.col("time") / DAY), legend._replace(label="Days")
+    return frame, legend
+
+
+def elapsed(setup: Setup, time: float) -> str:
+    """A time of the run, in a sentence."""
+    dial = setup.start.dial
+    clock = dial.clock if dial.is_set or dial.clock.in_seconds else None
+    return words.elapsed(clock, time * dial.unit, setup.model.in_rounds)
+
+
 def time_column(setup: Setup, times: Floats) -> pl.Series:
-    are_rounds = setup.model.in_rounds and (times == np.floor(times)).all()
-    return pl.Series("time", times.astype(np.int64) if are_rounds else times)
+    return setup.start.dial.column(times, setup.model.in_rounds)
 
 
 def states_at(run: Trajectory, time: float) -> Ints:

@@ -5,6 +5,7 @@ import math
 from scipy import special
 
 from groundswell.errors import InputError, check_probability
+from groundswell.models.compartments import Compartmental, require_plain
 from groundswell.models.epidemics import SEIR, SIR, SIS
 
 
@@ -12,6 +13,8 @@ def _require(model: object, *kinds: type) -> None:
     if not isinstance(model, kinds):
         names = " or ".join(kind.__name__ for kind in kinds)
         raise InputError(f"This formula is for {names}, not {model!r}.")
+    assert isinstance(model, Compartmental)
+    require_plain(model, "This formula")
 
 
 def final_size(model: SIR | SEIR | SIS, *, infected: float = 0) -> float:
@@ -96,6 +99,8 @@ def growth_rate(model: SIR | SEIR | SIS) -> float:
     """
     _require(model, SIR, SEIR, SIS)
     if not isinstance(model, SEIR):
-        return model.beta - model.delta
-    root = math.sqrt((model.sigma - model.delta) ** 2 + 4 * model.sigma * model.beta)
-    return (root - model.sigma - model.delta) / 2
+        beta, delta = (rule.value for rule in model.transitions)
+        return beta - delta
+    beta, sigma, delta = (rule.value for rule in model.transitions)
+    root = math.sqrt((sigma - delta) ** 2 + 4 * sigma * beta)
+    return (root - sigma - delta) / 2

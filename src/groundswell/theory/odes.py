@@ -14,7 +14,7 @@ from scipy.integrate import solve_ivp
 
 from groundswell.errors import InputError, check_choice, check_number
 from groundswell.models.base import Model
-from groundswell.models.compartments import Compartmental
+from groundswell.models.compartments import Compartmental, require_plain
 from groundswell.results.base import Result
 from groundswell.results.figures import runs as figures
 from groundswell.results.provenance import Provenance, provenance
@@ -41,6 +41,7 @@ def flows_of(model: Model) -> Flows:
         raise InputError(
             "A well-mixed population has no weights and no susceptibility. Leave them out."
         )
+    require_plain(model, "This theory")
     index = model.states.index
     before = np.array([index(rule.before) for rule in model.transitions])
     contact = np.array([index(rule.contact) if rule.contact else -1 for rule in model.transitions])

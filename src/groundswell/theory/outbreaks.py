@@ -9,7 +9,7 @@ from groundswell.data.network import Network
 from groundswell.errors import InputError
 from groundswell.models.base import Model
 from groundswell.models.cascades import IndependentCascade
-from groundswell.models.compartments import Compartmental, check_per_edge
+from groundswell.models.compartments import Compartmental, check_per_edge, require_plain
 from groundswell.runtime.arrays import Floats
 from groundswell.theory.degrees import DegreeLaw, GivenDegrees, degrees_of
 from groundswell.theory.percolation import Sampled, sample_outbreaks
@@ -157,6 +157,7 @@ def _transmission(model: Model) -> _Transmission:
 
 def _infection_and_recovery(model: Model) -> tuple[float, float]:
     if isinstance(model, Compartmental) and not model.weighted and model.susceptibility is None:
+        require_plain(model, "This theory")
         values = {(rule.before, rule.contact, rule.after): rule.value for rule in model.transitions}
         has_latency = values.pop(("E", None, "I"), 0) > 0
         infection = ("S", "I", "E" if has_latency else "I")

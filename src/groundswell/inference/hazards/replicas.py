@@ -7,6 +7,7 @@ from groundswell.inference.hazards.fitted_model import backgrounds_of, model_of
 from groundswell.inference.hazards.likelihood import HazardFit, Likelihood
 from groundswell.runtime.arrays import flags_at, offsets_of
 from groundswell.runtime.streams import key_for
+from groundswell.simulation.dials import Dial
 from groundswell.simulation.engines.base import Engine
 from groundswell.simulation.engines.choice import engine_for
 from groundswell.simulation.setup import Setup
@@ -44,7 +45,8 @@ class Replicas:
         nodes = self._starters.node[own][order]
         since = self._starters.time[own][order] - cohort.origins[item]
         records = Records.entering(model, nodes, np.ones_like(nodes), since)
-        start = State(net.labels, model.states, model.in_rounds, records)
+        dial = Dial(cohort.timeline.clock, cohort.origins[item], is_set=True)
+        start = State(net.labels, model.states, model.in_rounds, records, dial=dial)
         return engine_for(Setup(net, model, start, cohort.timeline.end - cohort.origins[item]))
 
     def __getitem__(self, index: int) -> Likelihood:

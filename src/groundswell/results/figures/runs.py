@@ -14,7 +14,9 @@ from groundswell.results.estimates import Z
 from groundswell.results.figures import style
 from groundswell.results.figures.networks import draw_network
 from groundswell.results.words.numbers import figure
+from groundswell.results.words.times import axis_label
 from groundswell.runtime.arrays import Floats, Ints
+from groundswell.tables.clock import Clock
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,6 +39,7 @@ class States(NamedTuple):
     names: Sequence[str]
     active: Sequence[str]
     in_rounds: bool
+    label: str = ""  # of the axis of time, if it is no plain one
 
     @property
     def colours(self) -> dict[str, str]:
@@ -80,13 +83,22 @@ def _of_runs(chance: float) -> str:
 def _by_state(
     ax: Axes | None, lines: Mapping[str, pl.DataFrame], states: States, **look: Any
 ) -> Axes:
-    ax = style.begin(ax, states.unit, "Nodes")
+    ax = style.begin(ax, states.label or states.unit, "Nodes")
     for state, frame in lines.items():
         marker = "o" if frame.height == 1 else None
         style.curve(
             ax, frame, "time", "median", state, states.colours[state], marker=marker, **look
         )
-    return style.finish(ax, whole="xy" if states.in_rounds else "y", legend="above")
+    return style.finish(
+        ax, whole="xy" if states.in_rounds and not states.label else "y", legend="above"
+    )
+
+
+def arrivals(ax: Axes | None, clock: Clock, times: Floats) -> Axes:
+    ax = style.begin(ax, axis_label(clock), "Nodes that can be reached")
+    frame = pl.DataFrame({"time": clock.for_people(times), "nodes": np.arange(len(times)) + 1})
+    style.curve(ax, frame, "time", "nodes", drawstyle="steps-post")
+    return style.finish(ax, whole="y")
 
 
 def well_mixed(ax: Axes | None, frame: pl.DataFrame, states: States, in_shares: bool) -> Axes:

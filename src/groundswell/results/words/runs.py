@@ -6,6 +6,9 @@ import polars as pl
 
 from groundswell.results.estimates import Estimate
 from groundswell.results.words.numbers import counted, figure
+from groundswell.results.words.times import duration
+from groundswell.runtime.arrays import Floats
+from groundswell.tables.clock import Clock
 
 
 class Outbreaks(NamedTuple):
@@ -15,8 +18,22 @@ class Outbreaks(NamedTuple):
     is_split: bool
 
 
-def run(model: object, size: int, nodes: int, at_start: int, last: float, in_rounds: bool) -> str:
-    when = counted(int(last), "round") if in_rounds else f"time {last:.4g}"
+def elapsed(clock: Clock | None, length: float, in_rounds: bool) -> str:
+    """`clock` is that of a dated network or a model with units."""
+    if clock is not None:
+        return duration(clock, length)
+    return counted(int(length), "round") if in_rounds else f"time {length:.4g}"
+
+
+def arrivals(clock: Clock, times: Floats, nodes: int) -> str:
+    reached = f"{len(times):,} of {counted(nodes, 'node')} can be reached"
+    if not len(times) or times[-1] == times[0]:
+        return f"{reached}."
+    half, whole = (duration(clock, time - times[0]) for time in times[[len(times) // 2, -1]])
+    return f"{reached}: half of them within {half}, and the last after {whole}."
+
+
+def run(model: object, size: int, nodes: int, at_start: int, when: str) -> str:
     return (
         f"{model!r} reached {size:,} of {counted(nodes, 'node')} from {at_start:,} at the start; "
         f"the last change came after {when}."

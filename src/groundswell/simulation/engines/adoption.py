@@ -6,11 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from groundswell.data.neighbourhoods import arcs_by_head, degree_steps
 from groundswell.data.network import Network
+from groundswell.data.timetable_kernels import Degrees
 from groundswell.models.adoption import Adoption, response_of
 from groundswell.models.background import Background
 from groundswell.models.course_kernels import course_of
-from groundswell.models.layer_rates import rates_by_arc
+from groundswell.models.layer_rates import rates_by_arc, rates_by_layer
+from groundswell.models.response_kernels import rule_for
 from groundswell.runtime.arrays import Floats
 from groundswell.simulation.engines.adoption_kernels import (
     Adopters,
@@ -20,8 +23,11 @@ from groundswell.simulation.engines.adoption_kernels import (
     draw_immune,
     withstood,
 )
+from groundswell.simulation.engines.agendas import Schedule, n_layers
 from groundswell.simulation.engines.background_kernels import Unprompted
 from groundswell.simulation.engines.base import Effort, Engine, Tally
+from groundswell.simulation.engines.varying_peer_kernels import Neighbours
+from groundswell.simulation.engines.varying_ties import ties_for
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.state import State
 from groundswell.simulation.trace import Trace
@@ -29,6 +35,7 @@ from groundswell.simulation.trace import Trace
 _ROUNDING = 1e-12  # a last step must count, whatever its rounding
 _IMMUNE = "immune"  # in a state's memory
 _NOTHING = np.empty(0)
+_BY_DEGREE = ("fractional", "threshold")
 
 
 def _stretch(
@@ -48,6 +55,38 @@ def _stretch(
         waits=_NOTHING if entries is None else np.append(entries.waits, np.inf),
         by_band=_NOTHING if entries is None else entries.factors,
     )
+
+
+def _neighbours(setup: Setup, model: Adoption) -> Neighbours:
+    net = setup.net
+    schedule = Schedule(setup)
+    scales = schedule.fresh_scales(setup.start.lag)
+    rate = model.rate
+    by_layer = isinstance(rate, Mapping)
+    ties = ties_for(
+        setup,
+        _NOTHING,
+        is_weighted=False,
+        has_layer_rates=by_layer,
+        names_layers=schedule.names_layers,
+    )
+    same_rates = np.full(n_layers(net), 0 if isinstance(rate, Mapping) else rate, float)
+    most_periods = int(net.in_degrees.max()) * len(scales.edges)
+    return Neighbours(
+        ties=ties._replace(origin=ties.origin - setup.start.lag),
+        scales=scales,
+        rates=rates_by_layer(net, rate) if isinstance(rate, Mapping) else same_rates,
+        rule=rule_for(model.mechanism, model.threshold, model.count),
+        degrees=degree_steps(net) if model.mechanism in _BY_DEGREE else _no_degrees(net),
+        in_offsets=net.arcs_in.offsets,
+        in_tails=net.arcs_in.heads,
+        in_arcs=arcs_by_head(net),
+        most_stretches=most_periods + 2 * len(ties.spells.since),
+    )
+
+
+def _no_degrees(net: Network) -> Degrees:
+    return Degrees(np.zeros(net.n_nodes + 1, np.int64), _NOTHING, np.empty(0, np.int32))
 
 
 class AdoptionEngine(Engine):
@@ -81,19 +120,22 @@ class AdoptionEngine(Engine):
             places=setup.node_places,
             n_places=setup.n_places,
         )
+        self._neighbours = None
+        if net.is_dated or setup.interventions:
+            self._neighbours = _neighbours(setup, model)
         if model.immune:
             self._hazards = self._hazards._replace(immune=self._chances_of_immunity(model, origin))
 
     def _chances_of_immunity(self, model: Adoption, origin: float) -> Floats:
         """What earlier runs drew. Of anyone else, it is likelier the more they have withstood."""
         past = _stretch(model.unprompted, self.setup.net, origin, -origin, 0.0)
-        lived = withstood(self._hazards._replace(background=past), self._adopters)
+        lived = withstood(self._hazards._replace(background=past), self._adopters, self._neighbours)
         chances = model.immune / (model.immune + (1 - model.immune) * np.exp(-lived))
         known = self.setup.start.memory.get(_IMMUNE, chances)
         return np.where(np.isnan(known), chances, known)
 
     def trace(self, key: np.uint64, run: int) -> Trace:
-        nodes, times, parents = adopt(self._hazards, self._adopters, key, run)
+        nodes, times, parents = adopt(self._hazards, self._adopters, self._neighbours, key, run)
         return Trace.of_adoptions(nodes, (times - self._lag).clip(0, self.setup.until), parents)
 
     def state_after(self, trace: Trace, length: float, key: np.uint64) -> State:
@@ -101,6 +143,9 @@ class AdoptionEngine(Engine):
         if len(self._hazards.immune):
             drawn = draw_immune(self._hazards, key, 0).astype(float)
             state = replace(state, memory={**state.memory, _IMMUNE: drawn})
+        if self.setup.interventions:
+            schedule = Schedule(self.setup)
+            state = schedule.remembered(state, schedule.agenda.planned)
         lag = 0.0
         if self._step:
             steps = (self._lag + length) / self._step
@@ -111,5 +156,6 @@ class AdoptionEngine(Engine):
         if self.setup.times is not None:
             return super().tally(key, first, count)
         tally = Tally.empty(self.setup, count)
-        adopt_many(self._hazards, self._adopters, key, first, tally.sizes, tally.hits)
+        given = (self._hazards, self._adopters, self._neighbours)
+        adopt_many(*given, key, first, tally.sizes, tally.hits)
         return tally

@@ -10,7 +10,11 @@ from groundswell.runtime.draw_kernels import draw, exponential, place_of, unifor
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch_heads
 from groundswell.runtime.queue_kernels import SPARE, Queue, pop, push
+from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.background_kernels import Unprompted, time_of, whole_hazard
+from groundswell.simulation.engines.varying_peer_kernels import Neighbours, peer_outcome, room_for
+
+_AMPLE = 1000.0  # a hazard that nobody withstands
 
 
 class Hazards(NamedTuple):
@@ -56,10 +60,32 @@ def _peer_time(hazards: Hazards, node: int, since: float, amount: float) -> floa
 
 
 @kernel
-def withstood(hazards: Hazards, adopters: Adopters) -> Floats:
+def _add_withstood(
+    hazards: Hazards, adopters: Adopters, neighbours: Neighbours, lived: Floats
+) -> None:
+    room = room_for(neighbours)
+    for at, source in enumerate(adopters.node):
+        room.since[source] = adopters.since[at]
+    is_done = np.zeros(len(lived), np.bool_)
+    for source in adopters.node:
+        for arc in range(hazards.offsets[source], hazards.offsets[source + 1]):
+            node = signed(hazards.heads[arc])
+            if not is_done[node]:
+                span = (max(hazards.background.edges[0], _entry(hazards, node)), 0.0)
+                way = (signed(arc), signed(source), node)
+                outcome = peer_outcome(neighbours, hazards.course, way, span, _AMPLE, room)
+                lived[node] += _AMPLE - outcome.left
+                is_done[node] = hazards.tipping[node] > 0
+
+
+@kernel
+def withstood(hazards: Hazards, adopters: Adopters, neighbours: Neighbours | None) -> Floats:
     """By node: the hazard up to time 0, if that is where the background ends."""
     n = len(hazards.peer)
     lived = np.array([whole_hazard(hazards.background, node) for node in range(n)])
+    if neighbours is not None:
+        _add_withstood(hazards, adopters, neighbours, lived)
+        return lived
     exposures = np.zeros(n, np.int32)
     for at, source in enumerate(adopters.node):
         since = adopters.since[at]
@@ -106,7 +132,9 @@ def _propose_unprompted(
 
 
 @kernel
-def adopt(hazards: Hazards, adopters: Adopters, key: Bits, run: int) -> tuple[Ints, Floats, Ints]:
+def adopt(
+    hazards: Hazards, adopters: Adopters, neighbours: Neighbours | None, key: Bits, run: int
+) -> tuple[Ints, Floats, Ints]:
     """The new adopters in order, with their times and parents.
 
     Draws belong to nodes and arcs, so two scenarios under one key differ only where they must.
@@ -131,6 +159,9 @@ def adopt(hazards: Hazards, adopters: Adopters, key: Bits, run: int) -> tuple[In
 
     arc_key = draw(key, 2 * run + 1)
     all_count = not hazards.tipping.any()
+    if neighbours is not None:
+        scratch = room_for(neighbours)
+        unprompted = best.copy()
     started = 0
     count = 0
     while waiting or started < len(adopters.node):
@@ -144,8 +175,13 @@ def adopt(hazards: Hazards, adopters: Adopters, key: Bits, run: int) -> tuple[In
             waiting -= 1
             if now != best[node]:  # an earlier proposal has won
                 continue
+            if neighbours is not None and scratch.since[node] < np.inf:  # proposed twice
+                continue
             order[count] = node
             count += 1
+            check_signals_at(count)
+        if neighbours is not None:
+            scratch.since[node] = now
         # Where only one exposure counts, its draw is the same whoever gives it.
         first_draw = place_of(hazards.places, node) * hazards.n_places if all_count else 0
         next_step = _on_step(now + hazards.step / 2, hazards.step)
@@ -153,16 +189,27 @@ def adopt(hazards: Hazards, adopters: Adopters, key: Bits, run: int) -> tuple[In
             other = signed(heads[arc])
             if best[other] <= now:
                 continue
-            if not all_count:
+            if neighbours is None and not all_count:
                 exposures[other] += 1
                 if exposures[other] != hazards.tipping[other]:
                     continue
             budget = exponential(arc_key, first_draw + place_of(hazards.places, other))
-            time = _peer_time(hazards, other, now, budget / _along(hazards, arc))
+            source = node
+            if neighbours is None:
+                time = _peer_time(hazards, other, now, budget / _along(hazards, arc))
+            else:
+                span = (max(0.0, _entry(hazards, other)), hazards.until)
+                way = (signed(arc), node, other)
+                time, _, source = peer_outcome(
+                    neighbours, hazards.course, way, span, budget, scratch
+                )
+                if not all_count:  # this takes the place of what was proposed before
+                    best[other] = unprompted[other]
+                    parent[other] = -1
             time = max(_on_step(time, hazards.step), next_step)
             if time < best[other] and time <= hazards.until:
                 best[other] = time
-                parent[other] = node
+                parent[other] = source
                 waiting = push(queue, waiting, time, other)
     order = order[:count]
     return order, best[order], parent[order]
@@ -170,10 +217,16 @@ def adopt(hazards: Hazards, adopters: Adopters, key: Bits, run: int) -> tuple[In
 
 @kernel
 def adopt_many(
-    hazards: Hazards, adopters: Adopters, key: Bits, first: int, sizes: Ints, hits: Ints
+    hazards: Hazards,
+    adopters: Adopters,
+    neighbours: Neighbours | None,
+    key: Bits,
+    first: int,
+    sizes: Ints,
+    hits: Ints,
 ) -> None:
     for row in range(len(sizes)):
-        nodes, _, _ = adopt(hazards, adopters, key, first + row)
+        nodes, _, _ = adopt(hazards, adopters, neighbours, key, first + row)
         sizes[row] = len(adopters.node) + len(nodes)
         for node in nodes:
             hits[node] += 1

@@ -31,7 +31,7 @@ class Tally(NamedTuple):
     def empty(cls, setup: Setup, runs: int) -> "Tally":
         n_states = len(setup.model.states)
         n_times = 0 if setup.times is None else len(setup.times)
-        n_ends = 0 if setup.model.adopts_once else n_states
+        n_ends = 0 if setup.adopts_once else n_states
         return cls(
             sizes=np.zeros(runs, np.int64),
             hits=np.zeros(setup.net.n_nodes, np.int32),
@@ -83,9 +83,9 @@ class Engine(ABC):
     def trace(self, key: np.uint64, run: int) -> Trace:
         """Advance the setup's start to its `until`."""
 
-    def trace_alone(self, key: np.uint64) -> Trace:
-        """For a run that is no part of an ensemble, and so need not share its draws with one."""
-        return self.trace(key, 0)
+    def played(self, key: np.uint64, run: int) -> tuple[Setup, Trace]:
+        """A trace, with the setup that it starts from."""
+        return self.setup, self.trace(key, run)
 
     def state_after(self, trace: Trace, length: float, key: np.uint64) -> State:
         """Where the first run under `key` stands. An engine adds what it must remember."""
@@ -97,5 +97,5 @@ class Engine(ABC):
     def tally(self, key: np.uint64, first: int, count: int) -> Tally:
         tally = Tally.empty(self.setup, count)
         for row in range(count):
-            tally.add(row, self.setup, self.trace(key, first + row))
+            tally.add(row, *self.played(key, first + row))
         return tally

@@ -6,21 +6,26 @@ from dataclasses import replace
 import numpy as np
 
 from groundswell.models.compartments import Compartmental
-from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.streams import generator_for
-from groundswell.simulation.engines.base import PYTHON_CALL, Effort, Engine, Tally
+from groundswell.runtime.arrays import Ints
+from groundswell.runtime.streams import generator_for, key_for
+from groundswell.simulation.engines.base import PYTHON_CALL, Effort, Engine
+from groundswell.simulation.engines.courses import courses_of
+from groundswell.simulation.engines.start_kernels import seeds_of_run
+from groundswell.simulation.engines.wait_kernels import go_on_alone
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.state import State
 from groundswell.simulation.trace import Trace
 
 
 def with_start_drawn(setup: Setup, key: np.uint64, run: int) -> Setup:
-    if not setup.has_drawn_start:
-        return setup
-    random = generator_for(int(key), "start", run)
     if setup.start.is_outdated:
-        setup = replace(setup, start=_brought_up_to_date(setup, random))
+        setup = replace(setup, start=_brought_up_to_date(setup, key_for(int(key), "past", run)))
+    if setup.n_random_seeds:
+        places = (setup.node_places, setup.n_places)
+        seeds = seeds_of_run(*places, key, run, setup.start.by_node, setup.n_random_seeds)
+        setup = replace(setup, n_random_seeds=0).seeded(seeds)
     if setup.has_random_seed:
+        random = generator_for(int(key), "start", run)
         setup = replace(setup, has_random_seed=False).seeded(_random_seed(setup, random))
     return setup
 
@@ -31,32 +36,16 @@ def _random_seed(setup: Setup, random: np.random.Generator) -> Ints:
     return place if setup.net.cut is None else np.flatnonzero(setup.node_places == place)
 
 
-def _brought_up_to_date(setup: Setup, random: np.random.Generator) -> State:
+def _brought_up_to_date(setup: Setup, key: np.uint64) -> State:
     """Each node has gone on by itself since it was last seen, by the model's own transitions."""
     model = setup.model
     assert isinstance(model, Compartmental)
     start = setup.start
     states = start.records.state.copy()
     since = start.records.since.copy()
-    leaving = model.own_rates.sum(axis=1)
-    moving = np.flatnonzero(leaving[states] > 0)
-    while len(moving):
-        leaves_at = since[moving] + _stays(leaving[states[moving]], model.in_rounds, random)
-        has_left = leaves_at <= start.time
-        moving = moving[has_left]
-        since[moving] = leaves_at[has_left]
-        running = model.own_rates[states[moving]].cumsum(axis=1)
-        drawn = random.random((len(moving), 1)) * running[:, -1:]
-        states[moving] = (running <= drawn).sum(axis=1)
-        moving = moving[leaving[states[moving]] > 0]
+    go_on_alone(courses_of(model), key, states, since, float(start.time))
     records = start.records._replace(state=states, since=since)
     return replace(start, records=records, is_outdated=False)
-
-
-def _stays(leaving: Floats, in_rounds: bool, random: np.random.Generator) -> Floats:
-    if in_rounds:
-        return random.geometric(leaving.clip(max=1)).astype(float)
-    return random.exponential(1 / leaving)
 
 
 class DrawnStartEngine(Engine):
@@ -67,11 +56,7 @@ class DrawnStartEngine(Engine):
         self._engine_for = engine_for
 
     def trace(self, key: np.uint64, run: int) -> Trace:
-        return self._engine_for(with_start_drawn(self.setup, key, run)).trace(key, run)
+        return self.played(key, run)[1]
 
-    def tally(self, key: np.uint64, first: int, count: int) -> Tally:
-        tally = Tally.empty(self.setup, count)
-        for row in range(count):
-            setup = with_start_drawn(self.setup, key, first + row)
-            tally.add(row, setup, self._engine_for(setup).trace(key, first + row))
-        return tally
+    def played(self, key: np.uint64, run: int) -> tuple[Setup, Trace]:
+        return self._engine_for(with_start_drawn(self.setup, key, run)).played(key, run)

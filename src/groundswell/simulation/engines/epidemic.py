@@ -13,6 +13,7 @@ from groundswell.runtime.memory import require_memory
 from groundswell.simulation.engines.base import Effort, Engine, Tally
 from groundswell.simulation.engines.contacts import NO_FLOATS, contact_key, contact_weights
 from groundswell.simulation.engines.continuous_kernels import BATCH, DRAWS_A_STEP, PUSH_ABOVE
+from groundswell.simulation.engines.courses import only_outcomes
 from groundswell.simulation.engines.epidemic_kernels import CHUNK, Start, run_epidemics, sum_weights
 from groundswell.simulation.engines.epidemic_state_kernels import (
     N_CLOCKS,
@@ -89,17 +90,13 @@ def _rules(net: Contacts, model: Compartmental) -> Rules:
         can_matter=(catching > 0) @ is_or_leads_to.T,
         pushers=pushers,
         pushed=catching[pushers].T.copy(),
-        only_own=_only(model.own_rates),
-        only_contact=_only(model.contact_rates),
+        only_own=only_outcomes(model.own_rates),
+        only_contact=only_outcomes(model.contact_rates),
         inverses=np.append(0, 1 / bounds[1:]),
         bounds=bounds,
         is_active=model.is_active,
         discrete=model.in_rounds,
     )
-
-
-def _only(outcomes: Floats) -> Ints:
-    return np.where(np.count_nonzero(outcomes, axis=-1) == 1, outcomes.argmax(axis=-1), -1)
 
 
 def _heaviest(net: Contacts) -> float:

@@ -1,122 +1,202 @@
-"""The engine of compartment models in which a node is infected once, and then runs its course."""
+"""The engine of first passage: for compartment models, and for cascades that meet time.
+
+It takes any durations, dates, layers and interventions. A plain model with a way back is quicker in
+`EpidemicEngine`.
+"""
 
 import math
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
+from groundswell.data.neighbourhoods import arcs_by_head
 from groundswell.data.network import prepared
+from groundswell.models.cascades import IndependentCascade, chances_of
 from groundswell.models.compartments import Compartmental
+from groundswell.models.interventions import Move
 from groundswell.runtime.arrays import Floats
-from groundswell.runtime.queue_kernels import SPARE, Queue
+from groundswell.runtime.calendar_kernels import new_calendar
+from groundswell.runtime.lane_kernels import LANES
+from groundswell.runtime.memory import require_memory
 from groundswell.simulation.engines.base import Effort, Engine, Tally
+from groundswell.simulation.engines.contact_kernels import Contacts
 from groundswell.simulation.engines.contacts import NO_FLOATS, contact_key, contact_weights
-from groundswell.simulation.engines.epidemic import EpidemicEngine
-from groundswell.simulation.engines.passage_kernels import (
-    Contacts,
-    Courses,
-    Start,
+from groundswell.simulation.engines.courses import as_compartments, as_rates, courses_of
+from groundswell.simulation.engines.passage_kernels import run_passages
+from groundswell.simulation.engines.passage_state_kernels import (
+    CHANGES,
+    N_CURSORS,
+    Varying,
     Work,
-    run_passages,
+    new_records,
 )
+from groundswell.simulation.engines.reach_kernels import BATCH, Reach, run_reaches
+from groundswell.simulation.engines.start_kernels import Start
+from groundswell.simulation.engines.variation import AGES, Variation, ages_after, varies
 from groundswell.simulation.setup import Setup
+from groundswell.simulation.state import NOBODY, State
 from groundswell.simulation.trace import Trace
+
+Passing: TypeAlias = Compartmental | IndependentCascade
+
+_BYTES_A_CHANGE = 64
+_LEAST_ROOM = 4096  # changes
+_GROWTH = 8  # of the room, when a run must be made again for want of it
 
 
 def infects_once(model: Compartmental) -> bool:
     """Whether contacts act only on the first state, and it is left only so and never regained."""
-    contacts = model.contact_rates
-    only_first_catches = not contacts[:, 1:].any()
-    first_is_passive = not contacts[0].any() and not model.own_rates[0].any()
-    never_regained = not model.leads_to[:, 0].any()
-    return only_first_catches and first_is_passive and never_regained and model.settles
+    first_is_passive = not model.contact_rates[0].any() and not model.own_rates[0].any()
+    return courses_of(model).first_only and first_is_passive and model.settles
 
 
-def _courses(model: Compartmental) -> Courses:
-    caught = model.contact_rates[:, 0].copy()
-    return Courses(
-        own=model.own_rates,
-        caught=caught,
-        leaving=_as_rates(model.own_rates.sum(axis=1), model.in_rounds),
-        spreading=_as_rates(caught.sum(axis=1), model.in_rounds),
-        is_active=model.is_active,
-        in_rounds=model.in_rounds,
+def _weights(setup: Setup, model: Passing) -> Floats:
+    net = setup.net
+    if isinstance(model, IndependentCascade):
+        return prepared(net, (model, "rates"), lambda: as_rates(chances_of(net, model), True))
+    key = ("contact weights", contact_key(model))
+    return prepared(net, key, lambda: contact_weights(net, model))
+
+
+def _start(setup: Setup, model: Compartmental) -> Start:
+    state = setup.start
+    records = setup.starters
+    if model.contact_rates[0].any() or model.own_rates[0].any():  # even the first state acts
+        records = state.of_everyone(setup.model)
+    return Start(
+        nodes=records.node.view(np.uint32),
+        states=records.state,
+        since=np.minimum(records.since - state.time, 0),
+        infectors=records.infector,
+        active_so_far=setup.active_so_far.view(np.uint32),
+        counts=setup.starting_counts(),
+        n_drawn=setup.n_random_seeds,
+        seed_state=model.seed_state,
+        n_places=setup.n_places,
+        until=float(setup.until),
+        grid=NO_FLOATS if setup.times is None else setup.times,
     )
 
 
-def _as_rates(values: Floats, are_probabilities: bool) -> Floats:
-    """A wait in rounds is an exponential one at this rate, rounded up."""
-    if not are_probabilities:
-        return values
-    with np.errstate(divide="ignore"):
-        rates: Floats = np.abs(np.log1p(-values.clip(max=1)))
-    return rates
-
-
 class PassageEngine(Engine):
-    effort = Effort(per_arc=10)
+    effort = Effort(per_arc=5)
 
-    def __init__(self, setup: Setup, model: Compartmental) -> None:
+    def __init__(self, setup: Setup, model: Passing) -> None:
         super().__init__(setup)
-        self._model = model
+        self._model = as_compartments(model)
+        self._start = _start(setup, self._model)
+        moves = [each for each in setup.interventions or () if isinstance(each, Move)]
+        courses = courses_of(self._model)
+        returns = any(move.after == model.states[0] for move in moves)
+        self._courses = courses._replace(first_only=courses.first_only and not returns)
+        weights = _weights(setup, model)
+        self._variation = None
+        if varies(setup):
+            self._variation = Variation(setup, model, self._start, weights)
+        cuts = any(courses.fastest[model.states.index(move.before)] for move in moves)
+        looks_back = cuts or not self._courses.first_only or bool(courses.fastest[0])
+        self._contacts = self._contacts_with(weights, looks_back)
+        self._room = max(setup.net.n_nodes * len(model.states), _LEAST_ROOM)
+
+    def _contacts_with(self, weights: Floats, looks_back: bool) -> Contacts:
+        setup = self.setup
         net = setup.net
-        key = ("contact weights", contact_key(model))
-        weights = prepared(net, key, lambda: contact_weights(net, model))
+        sizes = weights if self._variation is None else self._variation.sizes
         offsets, heads = net.arcs.unsigned
-        self._contacts = Contacts(offsets, heads, weights, setup.node_places, setup.arc_places)
-        self._courses = _courses(model)
-        starters = setup.starters
-        self._start = Start(
-            nodes=starters.node,
-            states=starters.state,
-            infectors=starters.infector,
-            active_so_far=setup.active_so_far,
-            until=setup.until,
-            grid=NO_FLOATS if setup.times is None else setup.times,
+        in_offsets, in_tails = net.arcs_in.unsigned if looks_back else (offsets, heads)
+        return Contacts(
+            offsets=offsets,
+            heads=heads,
+            sizes=sizes if len(sizes) else np.ones(LANES),
+            is_even=not len(sizes),
+            node_places=setup.node_places,
+            arc_places=setup.arc_places,
+            in_offsets=in_offsets,
+            in_tails=in_tails,
+            in_arcs=arcs_by_head(net) if looks_back else NOBODY,
         )
 
-    def _run(self, key: np.uint64, first: int, tally: Tally, is_timed: bool) -> Trace:
-        """The changes of the last run, in no particular order."""
+    @cached_property
+    def _most_found(self) -> int:
+        return max(len(self._contacts.heads), self.setup.net.n_nodes) + LANES
+
+    def _work(self, room: int) -> Work:
+        """Pages that are never touched cost nothing, so all this is only as large as a run gets."""
         n = self.setup.net.n_nodes
-        n_states = len(self.setup.model.states)
-        n_infectious = np.count_nonzero(self._courses.spreading)
-        # Pages that are never touched cost nothing, so all this is only as large as a run gets.
-        proposals = len(self._contacts.heads) * n_infectious + SPARE
-        changes = n * (n_states - 1)
-        work = Work(
-            status=np.zeros(n, np.uint8),
-            earliest=np.empty(n),
-            source=np.empty(n, np.int32),
-            source_state=np.empty(n, np.uint8),
-            queue=Queue(np.empty(proposals), np.empty(proposals, np.int32)),
-            found=np.empty(n + 1, np.uint32),
-            log=Trace(
-                node=np.empty(changes, np.int32),
-                time=np.empty(changes),
-                before=np.empty(changes, np.uint8),
-                after=np.empty(changes, np.uint8),
-                parent=np.empty(changes, np.int32),
-            ),
-            is_timed=is_timed,
+        return Work(
+            states=np.zeros(n, np.uint8),
+            marks=np.zeros(n, np.uint8),
+            records=new_records(n),
+            due=np.empty(n),
+            source_states=np.empty(n, np.uint8),
+            own_next=np.empty(n, np.uint8),
+            touched=np.empty(n, np.uint32),
+            calendar=new_calendar(n, 2 * self._most_found + 3 * n),
+            tasks=np.empty(n + 2, np.int32),
+            found=np.empty(n + LANES, np.uint32),
+            budgets=np.empty(n),
+            counts=np.empty(len(self._model.states), np.int64),
+            cursor=np.zeros(N_CURSORS, np.int64),
+            log=Trace.with_room(room),
         )
-        logged = run_passages(self._contacts, self._courses, self._start, work, key, first, tally)
-        return Trace(*(column[:logged] for column in work.log))
 
     def trace(self, key: np.uint64, run: int) -> Trace:
-        log = self._run(key, run, Tally.for_a_trace(), is_timed=True)
-        # Ties, which rounds are full of, must fall the same way on every machine.
-        order = np.argsort(log.time, kind="stable" if self._courses.in_rounds else None)
-        return Trace(*(column.take(order) for column in log))
+        while True:
+            work = self._work(self._room)
+            given = (self._contacts, self._courses, self._varying(), self._start, work)
+            run_passages(*given, key, run, Tally.for_a_trace())
+            changes = work.cursor[CHANGES]
+            if changes <= len(work.log.node):
+                return Trace(*(column[:changes] for column in work.log))
+            require_memory(_BYTES_A_CHANGE * changes, "Recording every change of so long a run")
+            self._room = _GROWTH * len(work.log.node)
 
-    def trace_alone(self, key: np.uint64) -> Trace:
-        """Changes come a third quicker in their own order than when they must be sorted."""
-        return EpidemicEngine(self.setup, self._model).trace(key, 0)
+    def state_after(self, trace: Trace, length: float, key: np.uint64) -> State:
+        """A node's clock is the time since it took its state, so none needs keeping."""
+        state = super().state_after(trace, length, key)
+        variation = self._variation
+        if variation is not None and self.setup.interventions:
+            varying = variation.fresh()
+            start = self._start._replace(until=float(length), grid=NO_FLOATS)
+            given = (self._contacts, self._courses, varying, start, self._work(0))
+            run_passages(*given, key, 0, Tally.empty(self.setup, 1))
+            state = variation.schedule.remembered(state, varying.windows)
+        return replace(state, memory={**state.memory, AGES: ages_after(self.setup, trace, length)})
 
     def tally(self, key: np.uint64, first: int, count: int) -> Tally:
-        setup = self.setup
-        # If all infections run one course, whom they reach does not depend on when.
-        has_one_course = np.count_nonzero(self._courses.caught.any(axis=0)) <= 1
-        is_timed = not has_one_course or setup.until < math.inf or setup.times is not None
-        tally = Tally.empty(setup, count)
-        self._run(key, first, tally, is_timed)
-        tally.counts[:] = tally.counts.cumsum(axis=1) + setup.starting_counts()
+        tally = Tally.empty(self.setup, count)
+        if self._needs_no_clock:
+            run_reaches(
+                self._contacts, self._courses, self._start, self._reach(), key, first, tally
+            )
+            return tally
+        given = (self._contacts, self._courses, self._varying(), self._start, self._work(0))
+        run_passages(*given, key, first, tally)
         return tally
+
+    def _varying(self) -> Varying | None:
+        return None if self._variation is None else self._variation.fresh()
+
+    @property
+    def _needs_no_clock(self) -> bool:
+        """If all infections run one course, whom they reach does not depend on when."""
+        setup = self.setup
+        is_endless = setup.until == math.inf and setup.times is None
+        has_one_course = int(np.count_nonzero(self._model.contact_rates.any(axis=(0, 1)))) <= 1
+        return is_endless and has_one_course and not self._variation and infects_once(self._model)
+
+    def _reach(self) -> Reach:
+        n = self.setup.net.n_nodes
+        room = n * len(self._model.states) + 1
+        return Reach(
+            status=np.zeros(n, np.uint8),
+            nodes=np.empty(room, np.uint32),
+            states=np.empty(room, np.uint8),
+            turns=np.empty(room, np.uint8),
+            pressures=np.empty(BATCH),
+            bounds=np.empty(BATCH),
+            found=np.empty(self._most_found, np.uint32),
+            caught=int(self._model.contact_rates.any(axis=(0, 1)).argmax()),
+        )

@@ -1,282 +1,232 @@
-"""First passage: each case draws its whole course at once, and proposes a time to each contact.
+"""First passage: a node that takes a state draws its stay, and offers a time to each contact.
 
-The earliest proposal infects a node. Draws belong to nodes and arcs, so two scenarios under one key
-differ only where they must.
+Changes are made in order of time, so the stays may have any law, and anything may intervene.
 """
-
-import math
-from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Flags, Floats, Ints, signed, unsigned
-from groundswell.runtime.draw_kernels import draw, exponential, minus_log, pick, place_of, uniform
+from groundswell.runtime.arrays import Bits, signed, unsigned
+from groundswell.runtime.calendar_kernels import clear, take
+from groundswell.runtime.draw_kernels import draw, place_of
 from groundswell.runtime.kernel import inline, kernel
-from groundswell.runtime.prefetch_kernels import prefetch
-from groundswell.runtime.queue_kernels import Queue, pop, push
+from groundswell.runtime.signal_kernels import check_signals_at
+from groundswell.simulation.engines.agenda_kernels import choose_moved, next_due, pull_triggers
 from groundswell.simulation.engines.base import Tally
-from groundswell.simulation.trace import Trace
+from groundswell.simulation.engines.contact_kernels import Contacts
+from groundswell.simulation.engines.passage_state_kernels import (
+    CHANGES,
+    LAST_PHASE,
+    TASKS,
+    TOUCHED,
+    WAS_ACTIVE,
+    Varying,
+    Work,
+    add_task,
+    clock_of,
+    force,
+    left_alone,
+    outcome,
+    plan_stay,
+    record_of,
+)
+from groundswell.simulation.engines.proposal_kernels import draw_contacts
+from groundswell.simulation.engines.scale_kernels import tabulate
+from groundswell.simulation.engines.start_kernels import Start, draw_seeds
+from groundswell.simulation.engines.wait_kernels import Courses, stay_key
 
-# The bits of a node's status
-_PROPOSED = 1
-_INFECTED = 2
-_COUNTED = 4
-# Each state has a stream for each of these
-_STAY, _NEXT_STATE, _OUTCOME, _CONTACT, _TIE, _N_STREAMS = range(6)
-_LATER = 1 + 2.0**-51  # an effect must come strictly after its cause, however short the wait
-_AHEAD = 8  # cases whose arcs are already being fetched
-
-
-class Contacts(NamedTuple):
-    offsets: Ints
-    heads: Ints
-    weights: Floats  # empty when all are 1
-    node_places: Ints  # what draws are keyed by
-    arc_places: Ints
-
-
-class Courses(NamedTuple):
-    own: Floats  # by state and new state
-    caught: Floats  # by the contact's state and the new state
-    leaving: Floats  # by state: the rate at which it ends
-    spreading: Floats  # by state: the rate at which it infects along one arc
-    is_active: Flags
-    in_rounds: bool
-
-
-class Start(NamedTuple):
-    nodes: Ints  # those that are not in the first state
-    states: Ints
-    infectors: Ints
-    active_so_far: Ints
-    until: float
-    grid: Floats  # the times at which states are counted
-
-
-class Work(NamedTuple):
-    status: Ints  # by node, as are the next three, which hold its earliest proposal
-    earliest: Floats
-    source: Ints
-    source_state: Ints
-    queue: Queue  # without times, its nodes are simply taken in order
-    found: Ints  # arcs
-    log: Trace
-    is_timed: bool
-
-
-class _Spell(NamedTuple):
-    """A node's time in one state."""
-
-    node: int
-    state: int
-    begin: float
-    length: float
+_NEARLY = 1 - 1e-12  # a move at three times 0.1 belongs to a run that ends at 0.3
 
 
 @inline
-def _stream(run: Bits, state: int, purpose: int) -> Bits:
-    return draw(run, _N_STREAMS * state + purpose)
+def _last_in_turn(courses: Courses, time: float) -> float:
+    return time + LAST_PHASE * courses.in_rounds
 
 
 @inline
-def _after(courses: Courses, begin: float, wait: float) -> float:
-    if courses.in_rounds:
-        return begin + max(float(np.ceil(wait)), 1.0)
-    return max(begin + wait, begin * _LATER)
+def _begin(net: Contacts, courses: Courses, start: Start, work: Work, run: Bits) -> None:
+    clear(work.calendar)
+    work.cursor[TOUCHED] = work.cursor[TASKS] = work.cursor[CHANGES] = 0
+    for state, count in enumerate(start.counts):
+        work.counts[state] = count
+    for node in start.active_so_far:
+        record_of(work, node)
+        work.marks[node] |= WAS_ACTIVE
+    for at, node in enumerate(start.nodes):
+        record = record_of(work, node)
+        record.since = start.since[at]
+        record.infector = start.infectors[at]
+        work.states[node] = start.states[at]
+        plan_stay(courses, work, node, stay_key(run, 0, place_of(net.node_places, node)), 0.0)
+    seeds = work.found[: start.n_drawn]
+    draw_seeds(net.node_places, start.n_places, run, work.states, seeds)
+    force(work, seeds, start.seed_state, _last_in_turn(courses, 0.0))
 
 
 @inline
-def _find_contacts(net: Contacts, stream: Bits, node: int, pressure: float, found: Ints) -> int:
-    """The arcs along which a contact comes in time. With weights, a few more."""
-    chance = -math.expm1(-pressure)
-    count = 0
-    for arc in range(net.offsets[node], net.offsets[node + np.uint32(1)]):
-        bound = pressure * net.weights[arc] if len(net.weights) else chance
-        found[np.uint64(count)] = arc
-        count += uniform(stream, place_of(net.arc_places, arc)) < bound
-    return count
+def _reset(varying: Varying, start: Start) -> None:
+    planned = varying.agenda.planned
+    windows = varying.windows
+    was_pulled = False
+    for at in range(len(planned.begins)):
+        was_pulled |= (
+            windows.begins[at] != planned.begins[at] or windows.ends[at] != planned.ends[at]
+        )
+        windows.begins[at] = planned.begins[at]
+        windows.ends[at] = planned.ends[at]
+        windows.done[at] = planned.done[at]
+    if was_pulled:
+        tabulate(varying.scales, windows.begins, windows.ends)
+    for move in range(len(varying.idle_since)):
+        varying.idle_since[move] = -1
+    for at, time in enumerate(varying.infected_at_start):
+        varying.infected[start.nodes[at]] = time
 
 
 @inline
-def _propose(
-    net: Contacts,
+def _intervene(
     courses: Courses,
+    varying: Varying,
     work: Work,
     run: Bits,
-    spell: _Spell,
+    now: float,
     until: float,
-    waiting: int,
-) -> int:
-    """Gives the new length of the queue."""
-    rate = courses.spreading[spell.state]
-    stream = _stream(run, spell.state, _CONTACT)
-    count = _find_contacts(net, stream, unsigned(spell.node), rate * spell.length, work.found)
-    for arc in work.found[:count]:
-        other = net.heads[arc]
-        status = work.status[other]
-        if not work.is_timed and not len(net.weights):  # the usual ensemble, without a branch
-            work.queue.nodes[np.uint64(waiting)] = other
-            work.source_state[other] = spell.state
-            work.status[other] = status | _INFECTED
-            waiting += not status & _INFECTED
-            continue
-        if status & _INFECTED:
-            continue
-        place = place_of(net.arc_places, arc)
-        wait = minus_log(1 - uniform(stream, place)) / rate
-        if len(net.weights):
-            wait /= net.weights[arc]
-            if wait > spell.length:
-                continue
-        time = _after(courses, spell.begin, wait)
-        if time > until:
-            continue
-        if courses.in_rounds:  # of several contacts in one round, a random one counts
-            time += uniform(_stream(run, spell.state, _TIE), place) / 2
-        if status & _PROPOSED and time >= work.earliest[other]:
-            continue
-        work.earliest[other] = time
-        work.source[other] = spell.node
-        work.source_state[other] = spell.state
-        if work.is_timed:
-            work.status[other] = status | _PROPOSED
-            waiting = push(work.queue, waiting, time, other)
-        else:
-            work.status[other] = status | _INFECTED
-            work.queue.nodes[np.uint64(waiting)] = other
-            waiting += 1
-    return waiting
+    is_still: bool,
+) -> float:
+    """Do one thing that is due. Gives the time at which to ask again."""
+    agenda = varying.agenda
+    windows = varying.windows
+    if pull_triggers(agenda, windows, work.counts, now, varying.limits):
+        tabulate(varying.scales, windows.begins, windows.ends)
+        for node in work.touched[: work.cursor[TOUCHED]]:
+            if work.records[node].source >= 0:
+                left_alone(work, node)
+            if courses.fastest[work.states[node]]:
+                add_task(work, node)
+        return now
+    for move, changes in enumerate(varying.idle_since):
+        varying.is_idle[move] = changes == work.cursor[CHANGES]
+    time, move, all_idle = next_due(agenda, windows, now, varying.is_idle)
+    if is_still and all_idle:
+        return np.inf
+    if move < 0 or time * _NEARLY > now:
+        return time
+    count, is_idle = choose_moved(agenda, windows, move, run, work.states, work.counts, work.found)
+    varying.idle_since[move] = work.cursor[CHANGES] if is_idle else -1
+    after = agenda.moves.after[move]
+    force(work, work.found[:count], after, _last_in_turn(courses, min(now, until)))
+    return now
 
 
 @inline
-def _record(
-    log: Trace, logged: int, node: int, time: float, before: int, after: int, parent: int
-) -> int:
-    row = np.uint64(logged)
-    log.node[row] = node
-    log.time[row] = time
-    log.before[row] = before
-    log.after[row] = after
-    log.parent[row] = parent
-    return logged + 1
+def _take_back_offers(net: Contacts, courses: Courses, work: Work, node: int, now: float) -> None:
+    """Of a node whose stay was cut short. In rounds, those of the present one stand."""
+    for other in net.heads[net.offsets[node] : net.offsets[node + np.uint32(1)]]:
+        is_offered = work.marks[other] and work.records[other].source == node
+        if is_offered and clock_of(courses, work.due[other]) > now:
+            left_alone(work, other)
+            add_task(work, ~signed(other))
 
 
 @inline
-def _run_once(net: Contacts, courses: Courses, start: Start, work: Work, run: Bits) -> int:
-    """Gives the number of changes in the log."""
-    for node in start.nodes:
-        work.status[node] = _INFECTED
-    started = 0
-    taken = 0  # from the front of the queue, where it has no times
-    waiting = 0
-    logged = 0
-    while started < len(start.nodes) or taken < waiting:
-        now = 0.0
-        if started < len(start.nodes):
-            node = signed(start.nodes[started])
-            state = signed(start.states[started])
-            infector = signed(start.infectors[started])
-            started += 1
-        else:
-            if work.is_timed:
-                now, node = pop(work.queue, waiting)
-                waiting -= 1
-                prefetch(net.offsets, work.queue.nodes[0])
-                if work.status[np.uint64(node)] & _INFECTED:  # an earlier proposal has won
-                    continue
-                work.status[np.uint64(node)] = _INFECTED
-                now = float(np.floor(now)) if courses.in_rounds else now
-            else:
-                node = signed(work.queue.nodes[np.uint64(taken)])
-                coming = work.queue.nodes[np.uint64(min(taken + _AHEAD, waiting - 1))]
-                prefetch(net.heads, net.offsets[np.uint32(coming)])
-                taken += 1
-            prefetch(net.heads, net.offsets[np.uint64(node)])
-            source = signed(work.source[np.uint64(node)])
-            source_state = work.source_state[np.uint64(node)]
-            drawn = uniform(_stream(run, 0, _OUTCOME), place_of(net.node_places, node))
-            state = _choose(courses.caught[source_state], drawn)
-            infector = source if courses.is_active[source_state] else -1
-            parent = infector if courses.is_active[state] else source
-            logged = _record(work.log, logged, node, now, 0, state, parent)
-
-        place = place_of(net.node_places, node)
-        while True:
-            end = np.inf
-            if courses.leaving[state]:
-                wait = exponential(_stream(run, state, _STAY), place) / courses.leaving[state]
-                end = _after(courses, now, wait)
-            if courses.spreading[state]:
-                length = end - now if courses.in_rounds or end == np.inf else wait
-                spell = _Spell(node, state, now, length)
-                waiting = _propose(net, courses, work, run, spell, start.until, waiting)
-            if end == np.inf or end > start.until:
-                break
-            after = _choose(courses.own[state], uniform(_stream(run, state, _NEXT_STATE), place))
-            turns_active = courses.is_active[after] and not courses.is_active[state]
-            parent = infector if turns_active else -1
-            logged = _record(work.log, logged, node, end, state, after, parent)
-            now = end
-            state = after
-    return logged
+def _change(
+    net: Contacts, courses: Courses, work: Work, run: Bits, node: int, now: float
+) -> tuple[int, int]:
+    """Make the change that is due, and log it if there is room. Gives the two states."""
+    record = work.records[node]
+    before = work.states[node]
+    record.turn += 1
+    key = stay_key(run, record.turn, place_of(net.node_places, node))
+    after, parent = outcome(courses, work, node, key)
+    if clock_of(courses, record.leaves) > now and courses.fastest[before]:
+        _take_back_offers(net, courses, work, node, now)
+    work.states[node] = after
+    work.marks[node] |= WAS_ACTIVE * courses.is_active[after]
+    work.counts[before] -= 1
+    work.counts[after] += 1
+    record.since = now
+    plan_stay(courses, work, node, key, now)
+    if courses.can_catch[after]:
+        add_task(work, ~signed(node))
+    row = np.uint64(work.cursor[CHANGES])
+    work.cursor[CHANGES] += 1
+    if row < len(work.log.node):
+        work.log.node[row] = node
+        work.log.time[row] = now
+        work.log.before[row] = before
+        work.log.after[row] = after
+        work.log.parent[row] = parent
+    return before, after
 
 
 @inline
-def _choose(weights: Floats, share: float) -> int:
-    total = 0.0
-    for weight in weights:
-        total += weight
-    return pick(weights, share * total)
+def _count_up_to(start: Start, work: Work, tally: Tally, row: int, cell: int, now: float) -> int:
+    """Fill in the times of the grid that lie before `now`."""
+    while cell < len(start.grid) and start.grid[cell] < now * _NEARLY:
+        for state, count in enumerate(work.counts):
+            tally.counts[row, cell, state] = count
+        cell += 1
+    return cell
 
 
 @inline
-def _count(node: int, work: Work, tally: Tally, row: int) -> None:
-    is_new = not work.status[node] & _COUNTED
-    work.status[node] |= _COUNTED
-    tally.sizes[row] += is_new
-    tally.hits[node] += is_new
-
-
-@inline
-def _add_up(
-    courses: Courses, start: Start, work: Work, logged: int, tally: Tally, row: int
-) -> None:
+def _add_up(work: Work, tally: Tally, row: int) -> None:
     """Add a run to the tally, and clear after it."""
-    log = work.log
-    for node in start.active_so_far:
-        _count(node, work, tally, row)
-    for at in range(len(start.nodes) if len(tally.ends) else 0):
-        tally.ends[start.states[at], start.nodes[at]] += 1
-    for at in range(logged):
-        node = unsigned(log.node[at])
-        if courses.is_active[log.after[at]]:
-            _count(node, work, tally, row)
+    for node in work.touched[: work.cursor[TOUCHED]]:
+        was_active = work.marks[node] & WAS_ACTIVE > 0
+        tally.sizes[row] += was_active
+        tally.hits[node] += was_active
         if len(tally.ends):
-            tally.ends[log.after[at], node] += 1
-            if log.before[at]:
-                tally.ends[log.before[at], node] -= 1
-        cell = np.searchsorted(start.grid, log.time[at]) if len(start.grid) else 0
-        if cell < len(start.grid):
-            tally.counts[row, cell, log.before[at]] -= 1
-            tally.counts[row, cell, log.after[at]] += 1
-    for node in log.node[:logged]:
-        work.status[node] = 0
-    for node in start.active_so_far:
-        work.status[node] = 0
+            tally.ends[work.states[node], node] += 1
+        work.states[node] = work.marks[node] = 0
 
 
 @kernel
 def run_passages(
-    net: Contacts, courses: Courses, start: Start, work: Work, key: Bits, first: int, tally: Tally
-) -> int:
-    """Do the runs of `tally`, and give how many changes of the last are in the log.
-
-    `tally.counts` receives the changes up to each time of the grid, to be summed up afterwards. An
-    empty `tally.hits` asks for the log of one run alone.
-    """
-    logged = 0
+    net: Contacts,
+    courses: Courses,
+    varying: Varying | None,
+    start: Start,
+    work: Work,
+    key: Bits,
+    first: int,
+    tally: Tally,
+) -> None:
+    """Do the runs of `tally`. An empty `tally.hits` asks for the log of one run alone, which stops
+    as soon as that has overflowed."""
+    last = _last_in_turn(courses, start.until)
+    most = np.inf if len(tally.hits) else len(work.log.node)
     for row in range(len(tally.sizes)):
-        logged = _run_once(net, courses, start, work, draw(key, first + row))
+        run = draw(key, first + row)
+        _begin(net, courses, start, work, run)
+        alarm = np.inf
+        if varying is not None:
+            _reset(varying, start)
+            alarm = 0.0 if len(varying.windows.begins) else np.inf
+        cell = 0
+        while work.cursor[CHANGES] <= most:
+            while work.cursor[TASKS]:
+                work.cursor[TASKS] -= 1
+                task = work.tasks[np.uint64(work.cursor[TASKS])]
+                draw_contacts(net, courses, varying, work, run, task, start.until)
+            limit = min(_last_in_turn(courses, alarm), last)
+            time, taken = take(work.calendar, limit, work.records, net.offsets, net.heads)
+            if taken < 0:
+                if varying is not None and alarm < np.inf and alarm * _NEARLY <= start.until:
+                    is_still = time == np.inf
+                    alarm = _intervene(courses, varying, work, run, alarm, start.until, is_still)
+                    continue
+                break
+            check_signals_at(work.cursor[CHANGES])
+            node = unsigned(taken)
+            now = clock_of(courses, time)
+            cell = _count_up_to(start, work, tally, row, cell, now)
+            before, after = _change(net, courses, work, run, node, now)
+            if varying is not None:
+                if not before and len(varying.infected):
+                    varying.infected[node] = now
+                has_risen = work.counts[after] > varying.limits[0, after]
+                if has_risen or work.counts[before] < varying.limits[1, before]:
+                    alarm = now
         if len(tally.hits):
-            _add_up(courses, start, work, logged, tally, row)
-    return logged
+            _count_up_to(start, work, tally, row, cell, np.inf)
+            _add_up(work, tally, row)

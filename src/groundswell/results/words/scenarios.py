@@ -1,0 +1,42 @@
+"""What interventions change."""
+
+from typing import Any
+
+import polars as pl
+
+from groundswell.results.estimates import Estimate
+from groundswell.results.words.numbers import counted, figure
+
+
+def scenarios(model: object, frame: pl.DataFrame, runs: int, unit: str) -> str:
+    baseline, *others = frame.rows(named=True)
+    opening = (
+        f"{model!r}, {counted(runs, 'run')} of each scenario. The baseline has "
+        f"{figure(baseline['cases'])} cases on average, and {figure(baseline['peak'])} at its peak."
+    )
+    closing = "The intervals hold the error of simulation, and no doubt about the model."
+    return " ".join([opening, *(_scenario(row, unit) for row in others), closing])
+
+
+def _scenario(row: dict[str, Any], unit: str) -> str:
+    cases = _change(row, "averted", ("averts {} cases", "adds {} cases", "the cases"))
+    peak = _change(
+        row, "peak_change", ("raises the peak by {}", "lowers the peak by {}", "the peak")
+    )
+    wordings = (f"delays it by {{}} {unit}s", f"brings it forward by {{}} {unit}s", "its time")
+    time = "leaves too few outbreaks to time it"
+    if row["peak_delay"] is not None:
+        time = _change(row, "peak_delay", wordings)
+    return f"{row['scenario']!r} {cases}, {peak}, and {time}."
+
+
+def _change(row: dict[str, Any], name: str, wordings: tuple[str, str, str]) -> str:
+    up, down, subject = wordings
+    change = Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
+    if change.low == change.high == 0:
+        return f"does not change {subject}"
+    if not change.sign:
+        return f"does not clearly change {subject} ({figure(change.low)} to {figure(change.high)})"
+    low, high = sorted(map(abs, change[1:]))
+    wording = up if change.sign > 0 else down
+    return f"{wording.format(figure(abs(change.value)))} ({figure(low)} to {figure(high)})"

@@ -1,0 +1,64 @@
+"""Along which arcs a case makes a contact in time. The draws belong to the arcs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from groundswell.runtime.arrays import Bits, Floats, Ints, signed
+from groundswell.runtime.draw_kernels import draw, minus_log, place_of, uniform
+from groundswell.runtime.kernel import inline
+from groundswell.runtime.lane_kernels import LANES, collect_lanes
+
+
+class Contacts(NamedTuple):
+    """Arcs with unsigned indices."""
+
+    offsets: Ints
+    heads: Ints
+    sizes: Floats  # by arc: its weight, or where rates vary a bound on all that it carries
+    is_even: bool  # whether all weights are 1, and `sizes` only fills the lanes
+    node_places: Ints  # what draws are keyed by
+    arc_places: Ints
+    # The arcs into each node, if a node can ever need its sources again
+    in_offsets: Ints
+    in_tails: Ints
+    in_arcs: Ints
+
+
+@inline
+def arc_stream(run: Bits, turn: int) -> Bits:
+    """Of the arcs out of a node that has changed `turn` times."""
+    return draw(draw(run, turn), -1)
+
+
+@inline
+def budget_of(net: Contacts, stream: Bits, arc: int, their_turn: int) -> float:
+    """The hazard that passes along an arc before a contact: afresh when either end has changed."""
+    return minus_log(1 - uniform(stream, place_of(net.arc_places, arc) + (their_turn << 32)))
+
+
+@inline
+def bound_for(net: Contacts, pressure: float) -> float:
+    """What `find_contacts` takes, for a node that sends this hazard along an arc of size 1."""
+    return -math.expm1(-pressure) if net.is_even else pressure
+
+
+@inline
+def find_contacts(
+    net: Contacts, stream: Bits, node: int, bound: float, found: Ints, count: int
+) -> int:
+    """Add the arcs whose first budget is used up, and with sizes a few more. Gives the count."""
+    first = signed(net.offsets[node])
+    end = signed(net.offsets[node + np.uint32(1)])
+    if len(net.arc_places) or (not net.is_even and end + LANES > len(net.sizes)):
+        for arc in range(first, end):
+            found[np.uint64(count)] = arc
+            size = 1.0 if net.is_even else net.sizes[arc]
+            count += uniform(stream, place_of(net.arc_places, arc)) < bound * size
+        return count
+    while first < end:
+        sizes_at = 0 if net.is_even else first
+        count += collect_lanes(stream, first, end, bound, net.sizes, sizes_at, found, count)
+        first += LANES
+    return count
