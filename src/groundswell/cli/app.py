@@ -35,6 +35,8 @@ _COMMANDS = {
     "block": ("intervention", "Choose whom to block."),
     "simulate": ("simulation", "Run a model on a network, once or many times."),
     "sweep": ("simulation", "Run a model over a range of its parameters."),
+    "scenarios": ("scenarios", "Compare interventions: cases averted, and the change in the peak."),
+    "arrivals": ("scenarios", "Find when each node of a dated network could first be reached."),
     "phase": ("simulation", "Draw the bilingual game's phase diagram."),
     "solve": ("formulas", "Solve a compartment model for a well-mixed population."),
     "outbreak": ("formulas", "Give R₀, the chance of an outbreak and its size on a network."),

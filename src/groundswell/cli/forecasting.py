@@ -7,6 +7,7 @@ import groundswell as gs
 from groundswell.cli.curves import _series
 from groundswell.cli.inputs import Compute, EventFile, File, Layout, NetworkFile
 from groundswell.cli.outputs import Output
+from groundswell.cli.time_flags import intervention
 from groundswell.cli.typed import node_values
 from groundswell.errors import InputError
 
@@ -20,6 +21,7 @@ def forecast(
     history_end: str | None = None,
     size: float | None = None,
     only: str | None = None,
+    intervene: list[str] | None = None,
     backtest: bool = False,
     cut: list[str] | None = None,
     cuts: int | None = None,
@@ -45,6 +47,8 @@ def forecast(
         history_end: When observation of the history ended. By default, at its last event.
         size: Give the chance of passing this many adopters.
         only: The one item to forecast. The others may serve as its history.
+        intervene: What will be done, as for simulate, such as "scale 0 at=6h nodes=ann". A length
+            counts from the log's end.
         backtest: Instead, forecast the rest of the log from a cut, and score that.
         cut: The time of the cut, or several. By default, 70% of the way through.
         cuts: This many cuts, spread evenly from 40% of the way through.
@@ -58,12 +62,15 @@ def forecast(
     is_backtest = backtest or cut is not None or cuts is not None
     if horizon is None and not is_backtest:
         raise InputError("Give either --horizon, such as 2d, or --backtest.")
-    if is_backtest and size is not None:
-        raise InputError("--size applies to a forecast, and not to a backtest.")
+    if is_backtest and (size is not None or intervene):
+        raise InputError("--size and --intervene apply to a forecast, and not to a backtest.")
     if history is None and history_end is not None:
         raise InputError("--history-end goes with --history.")
     output.check()
     net = network.read_if_given(layout)
+    if intervene and net is None:
+        raise InputError("--intervene needs a network. Name its file with --network.")
+    planned = [intervention(text, net) for text in intervene] if intervene and net else None
     log = past = None
     if counts is None:
         if count is not None:
@@ -86,7 +93,7 @@ def forecast(
         if is_backtest:
             result = gs.backtest(*data, cut=cut, cuts=cuts, **options)
         else:
-            result = gs.forecast(*data, size=size, **options)
+            result = gs.forecast(*data, size=size, interventions=planned, **options)
     output.give(result, net, log, past, table=_with_dates(_shown(result)))
 
 

@@ -11,15 +11,13 @@ from typing import Annotated, Any, Literal
 from cyclopts import Group, Parameter
 
 import groundswell as gs
+from groundswell.cli import time_flags
 from groundswell.cli.typed import (
     declared,
     flags,
     ids,
-    listed,
     node_values,
-    number,
     number_or_truth,
-    pairs,
 )
 from groundswell.errors import InputError, check_choice, check_count, listing
 
@@ -51,11 +49,18 @@ class ModelFlags:
     weighted: bool | None = None
     """Count neighbours, or contacts, by the weights of their edges."""
     beta: str | None = None
-    """The rate of infection along one edge."""
+    """The rate of infection along one edge: 0.3, 0.3/d, or by layer household=0.3,class=0.01."""
     sigma: str | None = None
     """seir: the rate of turning infectious."""
     delta: Annotated[str | None, Parameter(alias="--gamma")] = None
     """The rate of recovery."""
+    duration: str | None = None
+    """In its place, the infectious period: 5, 5d, observed ones such as 3,4,8, or a distribution
+    of SciPy's such as "gamma(4, scale=0.5)", perhaps followed by a unit."""
+    latent: str | None = None
+    """seir: in place of --sigma, the time until turning infectious, written likewise."""
+    infectiousness: str | None = None
+    """A factor by the time since infection: from each time on, as in 0=0.2,2=1, or a density."""
     rho: str | None = None
     """seiz: the contact rate between the exposed and believers."""
     epsilon: str | None = None
@@ -75,7 +80,8 @@ class ModelFlags:
     susceptibility: str | None = None
     """A file with a factor per node on its contact rates."""
     rates: list[str] | None = None
-    """compartments: such as "S + I -> I: 0.3" "I -> R: 1"."""
+    """compartments: such as "S + I -> I: 0.3" "I -> R: 1". A duration is written as in
+    "E -> I: after 2d", and one branch of several as in "E -> A: after 2d chance=0.4"."""
     probabilities: list[str] | None = None
     """compartments: the same, per round."""
     mechanism: Literal["spontaneous", "simple", "fractional", "threshold", "count"] | None = None
@@ -113,11 +119,12 @@ class ModelFlags:
         if issubclass(kind, Epidemic) and not given.keys().isdisjoint(PER_ROUND.values()):
             maker = kind.discrete
             label += " in rounds"
-            is_needed = {PER_ROUND.get(flag, flag): needed for flag, needed in is_needed.items()}
+            own = [PER_ROUND.get(flag, flag) for flag in kind.RATES + kind.SHARES]
+            is_needed = dict.fromkeys(own, True) | {"weighted": False, "susceptibility": False}
         extra = sorted(given.keys() - is_needed.keys())
         if extra:
-            own = flags(flag for flag in is_needed if flag in asdict(self))
-            raise InputError(f"{label} has no {flags(extra)}. It takes {own}.")
+            taken = flags(flag for flag in is_needed if flag in asdict(self))
+            raise InputError(f"{label} has no {flags(extra)}. It takes {taken}.")
         missing = [flag for flag, needed in is_needed.items() if needed and flag not in given]
         if missing:
             raise InputError(f"The {name} model needs {flags(missing)}.")
@@ -149,12 +156,15 @@ def _model_class(word: str | None) -> tuple[str, type[gs.Model]]:
 
 def _value(flag: str, word: str | bool | list[str]) -> Any:
     if isinstance(word, list):
-        return declared(word)
+        return declared(word, read=time_flags.pace)
     if isinstance(word, bool):
         return word
-    if flag == "rate" and "=" in word:
-        by_layer = pairs(listed([word]), "--rate", "household=0.3,class=0.01")
-        return {layer: number(rate) for layer, rate in by_layer}
+    if flag in ("duration", "latent"):
+        return time_flags.length(word)
+    if flag == "infectiousness":
+        return time_flags.infectiousness(word)
+    if flag in ("rate", "beta", "p_infect", "sigma", "delta"):
+        return time_flags.pace(word)
     value = number_or_truth(word)
     names_file = isinstance(value, str) and not re.fullmatch(r"[\d.,%]+", value)
     return node_values(word) if flag in _PER_NODE and names_file else value

@@ -10,7 +10,16 @@ import groundswell as gs
 from groundswell.cli.inputs import Compute, Layout, NetworkFile
 from groundswell.cli.model_flags import ModelFlags, Start
 from groundswell.cli.outputs import OUTPUT, Output, check_output, check_pictures, draw, tell
-from groundswell.cli.typed import ids, listed, number, pairs, spread_out
+from groundswell.cli.time_flags import Conditions
+from groundswell.cli.typed import (
+    file_and_column,
+    ids,
+    listed,
+    node_values,
+    number,
+    pairs,
+    spread_out,
+)
 from groundswell.errors import InputError
 from groundswell.tables.writing import TABLE_SUFFIXES
 
@@ -26,9 +35,12 @@ def simulate(
     rounds: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
     strip: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
     why: bool = False,
+    show: Literal["incidence", "peaks", "generations"] | None = None,
+    by: str | None = None,
     network: NetworkFile = NetworkFile(),
     model: ModelFlags = ModelFlags(),
     start: Start = Start(),
+    conditions: Conditions = Conditions(),
     output: Output = Output(),
     compute: Compute = Compute(),
     layout: Layout = Layout(),
@@ -42,7 +54,13 @@ def simulate(
         rounds: Draw a small network round by round.
         strip: Draw a path's history as a strip.
         why: For threshold and coordination, give the clusters that stopped the cascade.
+        show: Give this table instead. Incidence needs --runs and --times, and peaks --runs.
+        by: Give the cases in each group instead: an attribute in --nodes, or FILE:COLUMN.
     """
+    if show and by:
+        raise InputError("Give --show or --by, not both.")
+    if (show == "incidence" and not times) or (show == "peaks" and runs is None):
+        raise InputError("--show peaks needs --runs, and --show incidence --runs and --times.")
     if runs is None and (times or compute.threads or compute.scheduler):
         raise InputError("--times, --threads and --scheduler apply to many runs. Add --runs.")
     if runs is not None and (save_events or rounds or strip or why):
@@ -54,9 +72,10 @@ def simulate(
     output.check(*([".html"] if has_player else []))
     check_output(save_events, TABLE_SUFFIXES)
     chosen = model.build()
-    net = network.read(layout)
+    net = conditions.lengthened(network.read(layout))
+    given = conditions.options(net, start.options(net))
     if runs is None:
-        run = gs.simulate(net, chosen, rng=compute.rng, **start.options(net))
+        run = gs.simulate(net, chosen, rng=compute.rng, **given)
         if save_events is not None:
             run.events.save(save_events)
             tell([f"Wrote {save_events}"])
@@ -65,14 +84,26 @@ def simulate(
         if why:
             output.give(gs.why_stopped(run), net)
         else:
-            output.give(run, net, table=run.counts.tail(1))
+            asked = _asked_for(run, net, show, by)
+            table = run.counts.tail(1) if asked is None else asked
+            output.give(run, net, table=table, written=asked)
         return
     moments = [number(word) for word in listed(times)] if times else None
     with compute.options() as options:
-        many = gs.ensemble(net, chosen, runs=runs, times=moments, **start.options(net), **options)
+        many = gs.ensemble(net, chosen, runs=runs, times=moments, **given, **options)
     likeliest = many.frame.sort("probability", descending=True, maintain_order=True)
-    bands = _bands(many)
-    output.give(many, net, table=likeliest if bands is None else bands, written=bands)
+    asked = _asked_for(many, net, show, by) if show or by else _bands(many)
+    output.give(many, net, table=likeliest if asked is None else asked, written=asked)
+
+
+def _asked_for(
+    result: "gs.Run | gs.Ensemble", net: gs.Network, show: str | None, by: str | None
+) -> "pl.DataFrame | None":
+    if by is None:
+        return None if show is None else getattr(result, show)
+    is_file = by not in net.attributes.columns and Path(file_and_column(by)[0]).exists()
+    groups = node_values(by) if is_file else None
+    return result.by(by if groups is None else groups)
 
 
 def _bands(many: gs.Ensemble) -> "pl.DataFrame | None":
@@ -90,6 +121,7 @@ def sweep(
     network: NetworkFile = NetworkFile(),
     model: ModelFlags = ModelFlags(),
     start: Start = Start(),
+    conditions: Conditions = Conditions(),
     output: Output = Output(),
     compute: Compute = Compute(),
     layout: Layout = Layout(),
@@ -111,9 +143,10 @@ def sweep(
         model.build(**dict(zip(ranges, values, strict=True)))
         for values in product(*ranges.values())
     ]
-    net = network.read(layout)
+    net = conditions.lengthened(network.read(layout))
+    given = conditions.options(net, start.options(net))
     with compute.options() as options:
-        result = gs.sweep(net, models, runs=runs, **start.options(net), **options)
+        result = gs.sweep(net, models, runs=runs, **given, **options)
     output.give(
         result, net, table=result.frame.select(*result.varied, "mean", "stderr", "^outbreak.*$")
     )

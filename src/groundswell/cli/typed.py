@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -63,12 +63,14 @@ def spread_out(text: str) -> list[Any]:
     return [first + (last - first) * step / (count - 1) for step in range(count)]
 
 
-def declared(words: list[str], default: float | None = None) -> dict[str, Any]:
+def declared(
+    words: list[str], default: float | None = None, read: Callable[[str], Any] = number
+) -> dict[str, Any]:
     """Transitions typed as "I -> R: 0.5"."""
     parts = [word.partition(":") for word in words]
     if len({"".join(rule.split()) for rule, _, _ in parts}) < len(parts):
         raise InputError("A transition is given twice. Give each once.")
-    return {rule.strip(): number(value) if colon else default for rule, colon, value in parts}
+    return {rule.strip(): read(value) if colon else default for rule, colon, value in parts}
 
 
 def file_and_column(word: str) -> tuple[str, str | None]:

@@ -32,7 +32,7 @@ _FASTEST = 1.5  # times the model's own pace, to keep up with the forecast
 _POINTS = 31  # in time, up to that
 # In the logarithm of a gain: people differ in ways that no log shows, and the model is never quite
 # the truth. It is the size of the errors in simulated worlds that break the model's assumptions.
-_MODEL_DOUBT = 0.3
+MODEL_DOUBT = 0.3
 _DOUBTS = 50  # drawn for each model
 
 
@@ -74,7 +74,7 @@ def effects_of(
 
     random = generator_for(rng, "effects")
     key = key_for(rng, "effects")
-    factors = _upheld(why, random, draws)
+    factors = upheld_shares(why, random, draws)
     comparison = _Comparison([alone, seeded, blocked], models, factors, moments, key, runs // draws)
     courses = np.stack(workers.map(comparison, draws, "Measuring gains"), axis=1)
     if futures is None:
@@ -86,11 +86,11 @@ def effects_of(
         growth = quantiles.in_adopters(quantiles.at_chances(forecast, [0.5]))
         baseline = float(len(timeline.activations) + growth[0])
     left_alone, with_seeds, with_blocks = sizes
-    added = _estimate(with_seeds - left_alone, random)
-    return Effects(baseline, added, _estimate(left_alone - with_blocks, random))
+    added = doubted(with_seeds - left_alone, random)
+    return Effects(baseline, added, doubted(left_alone - with_blocks, random))
 
 
-def _upheld(why: Explanation, random: np.random.Generator, draws: int) -> Floats:
+def upheld_shares(why: Explanation, random: np.random.Generator, draws: int) -> Floats:
     """By draw: a factor on the peer rate, since only the share net of the placebo can be used."""
     share = why.share
     shares = random.normal(share.value, (share.high - share.low) / (2 * Z), draws)
@@ -111,7 +111,7 @@ class _Comparison:
 
     def __call__(self, draw: int) -> Floats:
         """By setup and moment: the mean adopters in all."""
-        model = _with_peers_scaled(self.models[draw], float(self.factors[draw]))
+        model = with_peers_scaled(self.models[draw], float(self.factors[draw]))
         runs = range(draw * self.runs, (draw + 1) * self.runs)
         sizes = []
         for setup in self.setups:
@@ -122,7 +122,7 @@ class _Comparison:
         return np.array(sizes)
 
 
-def _with_peers_scaled(model: Adoption, factor: float) -> Adoption:
+def with_peers_scaled(model: Adoption, factor: float) -> Adoption:
     if isinstance(model.rate, Mapping):
         return replace(model, rate={name: factor * rate for name, rate in model.rate.items()})
     return replace(model, rate=factor * model.rate)
@@ -143,8 +143,8 @@ def _at_forecast(courses: Floats, moments: Floats, horizon: float, forecast: Flo
     return np.array([quantiles.interpolate(when, moments, each)[:, 0] for each in courses])
 
 
-def _estimate(gains: Floats, random: np.random.Generator) -> Estimate:
-    doubted = gains * random.lognormal(0, _MODEL_DOUBT, (_DOUBTS, len(gains)))
+def doubted(gains: Floats, random: np.random.Generator) -> Estimate:
+    drawn = gains * random.lognormal(0, MODEL_DOUBT, (_DOUBTS, len(gains)))
     tail = (1 - LEVEL) / 2
-    low, high = np.quantile(doubted, [tail, 1 - tail])
+    low, high = np.quantile(drawn, [tail, 1 - tail])
     return Estimate(float(gains.mean()), float(low), float(high))

@@ -25,6 +25,8 @@ from groundswell.runtime.runner import Workers
 
 if TYPE_CHECKING:
     from groundswell.inference.explanation import Explanation
+    from groundswell.models.interventions import Intervention
+    from groundswell.results.estimates import Estimate
 
 
 class Settings(NamedTuple):
@@ -35,6 +37,7 @@ class Settings(NamedTuple):
     history: EventLog | None = None
     groups: PerNode | None = None
     explanation: Explanation | None = None  # for a caller that has it already
+    interventions: tuple[Intervention, ...] = ()
 
 
 @dataclass(eq=False)
@@ -46,6 +49,7 @@ class Futures:
     past_items: int = 0  # that were learned from
     used_history: bool = False  # whether those were of the history that was given
     explanation: Explanation | None = None
+    effect: Estimate | None = None  # of any interventions, at the horizon
 
     def admit(self, name: str, weights: Floats) -> None:
         """One more forecaster takes its weight from all the others."""

@@ -75,7 +75,8 @@ def _add_model(
     """Change the forecast of one item, and give the model's weight in it."""
     timeline = timeline_of(net, log)
     has_peers = why.verdict != "spontaneous"
-    if not has_peers and len(timeline.activations) < _SLIGHT_SHARE * net.n_nodes:
+    is_slight = not has_peers and len(timeline.activations) < _SLIGHT_SHARE * net.n_nodes
+    if is_slight or not has_edges_ahead(timeline, float(futures.ahead[-1])):
         return 0.0
     weight = 0.0
     snapshot = futures.snapshots.take(slice(row, row + 1))
@@ -91,6 +92,12 @@ def _add_model(
     if ceiling is not None:
         futures.quantiles[row] = under_ceiling(futures.quantiles[row], futures.ahead, ceiling)
     return weight
+
+
+def has_edges_ahead(timeline: Timeline, horizon: float) -> bool:
+    """Contacts that were recorded only so far say nothing of those to come."""
+    timetables = timeline.net.arcs.timetables
+    return timetables is None or timetables.span[1] >= timeline.end + horizon
 
 
 def combine(network: Floats, own: Floats, weight: float) -> Floats:

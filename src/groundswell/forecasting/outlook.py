@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,13 +11,15 @@ from numpy.typing import ArrayLike
 
 from groundswell.data.events import EventLog
 from groundswell.data.network import Network
+from groundswell.data.timeline import timeline_of
 from groundswell.errors import InputError, check_count, check_level, check_positive
 from groundswell.forecasting.courses import Courses
-from groundswell.forecasting.futures import Settings, futures_of
+from groundswell.forecasting.futures import Futures, Settings, futures_of
 from groundswell.forecasting.prior import shipped_prior
 from groundswell.forecasting.result import Forecast
-from groundswell.forecasting.subjects import Subject, subject_of
+from groundswell.forecasting.subjects import LogSubject, Subject, subject_of
 from groundswell.hints import Duration, Executor, Id, PerNode, Rng
+from groundswell.models.interventions import Intervention, interventions_of
 from groundswell.results.provenance import Provenance, provenance
 from groundswell.results.words.times import duration
 from groundswell.runtime.arrays import Floats
@@ -44,6 +47,7 @@ def forecast(
     *,
     horizon: Duration,
     history: EventLog | None = None,
+    interventions: Intervention | Iterable[Intervention] | None = None,
     level: float = USUAL_LEVEL,
     size: float | None = None,
     item: Id | None = None,
@@ -70,6 +74,9 @@ def forecast(
     history : EventLog, optional
         Past items, in the log's unit of time, to learn from. Without it, the log's older items
         serve its young ones. It takes at least 10.
+    interventions : list of Scale and Move, optional
+        For one item on a network: what will be done. Their times are on the log's clock, and a
+        length such as "6h" counts from its end. The states are "inactive" and "active".
     level : float, default 0.9
         The share of the outcomes that the interval holds.
     size : float, optional
@@ -118,6 +125,9 @@ def forecast(
     length = read_horizon(subject.courses, horizon)
     origin = origin_of("forecast", settings, horizon=horizon, level=level, size=size)
     origin["parameters"] |= {"item": item, "kind": kind}
+    if interventions is not None:
+        settings = settings._replace(interventions=interventions_of(interventions))
+        origin["parameters"]["interventions"] = list(settings.interventions)
     return continue_subject(subject, length, settings, origin, level, size)
 
 
@@ -166,7 +176,23 @@ def continue_subject(
     require_memory(_BYTES_AN_ITEM * n_items, f"Forecasting {n_items:,} items")
     points = _POINTS if subject.ids is None else _POINTS_OF_MANY
     ahead = _times_ahead(subject.courses.step, horizon, points)
-    return Forecast(subject, futures_of(subject, ahead, settings), settings, level, size, origin)
+    find = _futures_acted_on if settings.interventions else futures_of
+    return Forecast(subject, find(subject, ahead, settings), settings, level, size, origin)
+
+
+def _futures_acted_on(subject: Subject, ahead: Floats, settings: Settings) -> Futures:
+    from groundswell.forecasting.acting import act_on, plan_from_now  # it loads `explain`
+
+    if not isinstance(subject, LogSubject) or subject.net is None or subject.ids is not None:
+        raise InputError(
+            "Interventions act through a network, on one item. Give a network, and of several "
+            "items choose one with item= (--only)."
+        )
+    timeline = timeline_of(subject.net, subject.log_of(int(subject.wanted[0])))
+    plan = plan_from_now(timeline, settings.interventions, float(ahead[-1]))
+    futures = futures_of(subject, ahead, settings)
+    act_on(futures, plan, settings)
+    return futures
 
 
 def _check_horizon(clock: Clock, end: float, horizon: float) -> None:

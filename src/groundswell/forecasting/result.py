@@ -59,11 +59,13 @@ class Forecast(Result):
         By item and run: a number of adopters at the horizon, drawn from the forecast.
     explanation : Explanation or None
         With a network and one item, the fit behind the network's forecaster.
+    effect : Estimate or None
+        With interventions, the change that they make to the median at the horizon.
     match : Match or None
         How well the log's ids fit the network.
     """
 
-    headline = ("level", "basis", "weights", "rhythm", "past_items", "failed", "match")
+    headline = ("level", "basis", "weights", "rhythm", "past_items", "failed", "effect", "match")
 
     def __init__(
         self,
@@ -86,6 +88,7 @@ class Forecast(Result):
         self.level = level
         self.provenance = origin
         self.explanation = futures.explanation
+        self.effect = futures.effect
         self.match = subject.timeline.match if isinstance(subject, LogSubject) else None
         self.weights = {name: float(each.mean()) for name, each in futures.weights.items()}
         self.rhythm = futures.snapshots.rhythm.name
@@ -170,7 +173,10 @@ class Forecast(Result):
             misses=int((surprises < 1 - self.level).sum()),
             ignored_history=self._has_history and not self.futures.used_history,
         )
-        return words.outlook(self.ranking, facts)
+        text = words.outlook(self.ranking, facts)
+        if self.effect is None or self.explanation is None:
+            return text
+        return f"{text} {words.effect(self.effect, self.explanation.evidence)}"
 
     def plot(self, ax: Axes | None = None) -> Axes:
         if self._ids is not None:

@@ -159,6 +159,10 @@ class Compartmental(Model):
     def settles(self) -> bool:
         return not self.leads_to.diagonal().any()
 
+    @property
+    def adopts_once(self) -> bool:
+        return len(self.states) == 2 and not self.leads_to[1, 0]
+
     def per_edge(self, net: Network) -> Self:
         """Turn the contact rates of a well-mixed population into rates along a network's edges.
 

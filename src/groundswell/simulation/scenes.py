@@ -9,9 +9,11 @@ from groundswell.results.player import Legend, Player, player
 from groundswell.results.provenance import Provenance
 from groundswell.results.scenes import Changes, Scene, without_cycles
 from groundswell.results.words import player as words
+from groundswell.results.words.times import moment as moment_in_words
 from groundswell.runtime.arrays import Floats, Ints
+from groundswell.simulation.setup import Setup
 from groundswell.simulation.trajectory import Trajectory
-from groundswell.simulation.views import legend_of
+from groundswell.simulation.views import elapsed, legend_of
 from groundswell.structure.scenes import details_of, drawing_of, is_small
 
 
@@ -22,7 +24,14 @@ def player_of_run(run: Trajectory, origin: Provenance, summary: str) -> Player:
     network = words.network(net.audit.name, net.n_nodes, net.n_edges, net.directed)
     options = origin["parameters"] | {"model": None, "rng": origin["rng"]}
     facts = words.run_facts(model, network, options) | {"Outcome": summary}
-    return player(_scene(run), Legend(states.colours, states.moment, "simulated"), facts)
+    dial = run.setup.start.dial
+    moment = partial(_moment, run.setup) if dial.is_set or model.is_dated else states.moment
+    return player(_scene(run), Legend(states.colours, moment, "simulated"), facts)
+
+
+def _moment(setup: Setup, time: float) -> str:
+    dial = setup.start.dial
+    return moment_in_words(dial.clock, dial.numbers(time)) if dial.is_set else elapsed(setup, time)
 
 
 def _scene(run: Trajectory) -> Scene:
@@ -31,21 +40,24 @@ def _scene(run: Trajectory) -> Scene:
     began = run.setup.start.time
     trace = run.trace._replace(time=began + run.trace.time)
     nodes = np.arange(net.n_nodes)
-    times, links = _joinings(run)
+    joined, links = _joinings(run)
     # The change of node 0 to the first state is none, but it puts the start on the slider.
     changes = Changes(
         dot=np.concatenate([[0], starters.node, trace.node]),
         time=np.append(np.full(1 + len(starters.node), began), trace.time),
         state=np.concatenate([[0], starters.state, trace.after]),
     )
-    dots = pl.DataFrame({"node": nodes, "time": times}).with_columns(item=0)
+    dial = run.setup.start.dial
+    timetables = net.arcs.timetables
+    on_network = joined * dial.unit + (0 if timetables is None else dial.on(timetables, 0))
+    dots = pl.DataFrame({"node": nodes, "time": on_network}).with_columns(item=0)
     return Scene(
         nodes=nodes,
-        times=times,
+        times=joined,
         links=links,
         changes=changes,
         counts=partial(trace.counts, run.setup),
-        never=int((times == np.inf).sum()),
+        never=int((joined == np.inf).sum()),
         drawing=drawing_of(net) if is_small(net) else None,
         details=partial(details_of, net, dots),
     )

@@ -55,8 +55,10 @@ class Degrees(NamedTuple):
 
 
 def degrees_of(given: GivenDegrees) -> Degrees:
+    if isinstance(given, Network):
+        require_lasting(given, "This theory")
     if isinstance(given, Network) and given.directed:
-        k_in = require_lasting(given, "This theory").in_degrees
+        k_in = given.in_degrees
         k_out = given.arcs.degrees
         return Degrees(
             into=DegreeLaw.of(k_in),

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from groundswell.results.estimates import Estimate
 from groundswell.results.words.numbers import counted, figure, in_a_row, mention
 from groundswell.results.words.times import moment
 from groundswell.tables.clock import Clock
@@ -78,6 +79,13 @@ def _chance(chance: float) -> str:
     if chance < 0.01:
         return "under 1%"
     return "over 99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def effect(change: Estimate, evidence: str) -> str:
+    text = f"That includes the interventions, which change it by {change} adopters."
+    if evidence == "clear":
+        return f"{text} This rests on the fitted model, and no backtest can check it."
+    return f"{text} The log shows no clear sign of influence, and they act only through that."
 
 
 def outlook(ranking: pl.DataFrame, facts: Outlook) -> str:
