@@ -102,11 +102,6 @@ class State:
         """Its time, as a dated network gives its own."""
         return self.dial.column(np.array([self.time]), self.in_rounds)[0]
 
-    def of_everyone(self, model: Model) -> Records:
-        """The records, with one for each node that has none."""
-        nodes = np.arange(len(self.labels))
-        return self.records.including(Records.entering(model, nodes, np.zeros_like(nodes), 0))
-
     @property
     def frame(self) -> pl.DataFrame:
         """Every `node` with its `state`, `since` when, and when it was first `activated`."""
@@ -143,6 +138,11 @@ class State:
 def fresh_state(labels: Labels, model: Model, nodes: Ints = NOBODY, states: Ints = NOBODY) -> State:
     """At time 0. `nodes` are in ascending order, and all others are in the first state."""
     return State(labels, model.states, model.in_rounds, Records.entering(model, nodes, states, 0))
+
+
+def records_of_everyone(state: State, model: Model) -> Records:
+    nodes = np.arange(len(state.labels))
+    return state.records.including(Records.entering(model, nodes, np.zeros_like(nodes), 0))
 
 
 def key_from(state: State, rng: int) -> np.uint64:

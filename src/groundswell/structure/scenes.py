@@ -67,7 +67,7 @@ def details_of(net: Network, dots: pl.DataFrame, shown: Ints) -> pl.DataFrame:
 
 def _hold(net: Network, arcs_in: Ints, times: Floats) -> Flags:
     """Whether each arc holds at its time. For someone who never joined, any time will do."""
-    timetables = net.arcs.timetables
+    timetables = net.arcs.dates_only.timetables
     assert timetables is not None
     owners, spells = timetables.rows(spells_in(net).timetable[arcs_in])
     covers = (timetables.since[spells] <= times[owners]) & (

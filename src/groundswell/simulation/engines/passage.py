@@ -36,7 +36,7 @@ from groundswell.simulation.engines.reach_kernels import BATCH, Reach, run_reach
 from groundswell.simulation.engines.start_kernels import Start
 from groundswell.simulation.engines.variation import AGES, Variation, ages_after, varies
 from groundswell.simulation.setup import Setup
-from groundswell.simulation.state import NOBODY, State
+from groundswell.simulation.state import NOBODY, State, records_of_everyone
 from groundswell.simulation.trace import Trace
 
 Passing: TypeAlias = Compartmental | IndependentCascade
@@ -64,7 +64,7 @@ def _start(setup: Setup, model: Compartmental) -> Start:
     state = setup.start
     records = setup.starters
     if model.contact_rates[0].any() or model.own_rates[0].any():  # even the first state acts
-        records = state.of_everyone(setup.model)
+        records = records_of_everyone(state, setup.model)
     return Start(
         nodes=records.node.view(np.uint32),
         states=records.state,
