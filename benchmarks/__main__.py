@@ -11,7 +11,7 @@ from benchmarks.kernel_cache import use_fresh_kernel_cache
 from benchmarks.remote import CPU_TIME
 
 GROUPS = ["cascades", "epidemics", "seeding", "structure", "overheads", "scaling", "huge"]
-GROUPS += ["reading", "switching", "revision", "compiled"]
+GROUPS += ["reading", "switching", "revision", "compiled", "timed"]
 PACKAGES = (
     "groundswell numba numpy polars cynetdiff pynetim EoN epiworldpy networkit rustworkx ndlib "
     "pandas scipy"

@@ -15,10 +15,7 @@ day = gs.Network.from_frame(contacts, direction="undirected", time="time", durat
 
 latent = gs.After(stats.gamma(4, scale=0.5), unit="d")
 flu = gs.SEIR("0.6/h", latent=latent, duration="3d")
-plans = {
-    "closed from day 10": gs.Scale(0, at="10d"),
-    "closed for a week": gs.Scale(0, at="10d", lasting="1w"),
-}
+plans = {"closed on day 10": [gs.Scale(0, at="10d")]}
 term = day.repeated(70, every="1d")
 found = gs.compare_scenarios(term, flu, plans, seeds=gs.RandomSeeds(count=2), runs=300, rng=1)
 print(found)

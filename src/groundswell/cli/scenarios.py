@@ -8,8 +8,6 @@ from groundswell.cli.time_flags import Conditions, intervention
 from groundswell.cli.typed import ids, number
 from groundswell.errors import InputError
 
-_SHOWN = ("scenario", "cases", "averted", "peak", "peak_change", "peak_after", "peak_delay")
-
 
 def scenarios(
     *,
@@ -32,6 +30,8 @@ def scenarios(
         runs: The number of runs of each.
         level: The share of the runs that a band holds.
     """
+    from groundswell.results.words.scenarios import table
+
     output.check()
     chosen = model.build()
     net = conditions.lengthened(network.read(layout))
@@ -45,7 +45,7 @@ def scenarios(
         result = gs.compare_scenarios(
             net, chosen, plans, runs=runs, level=level, **given, **options
         )
-    output.give(result, net, table=result.frame.select(_SHOWN))
+    output.give(result, net, table=table(result.frame))
 
 
 def _plan(text: str, net: gs.Network) -> tuple[str, list[gs.Scale | gs.Move]]:

@@ -42,8 +42,8 @@ def _distribution(call: str) -> Any:
         tree: Any = ast.parse(call, mode="eval").body
         family = getattr(stats, tree.func.id)
         if isinstance(family, stats.rv_continuous | stats.rv_discrete):
-            values = [float(ast.literal_eval(value)) for value in tree.args]
-            options = {each.arg: float(ast.literal_eval(each.value)) for each in tree.keywords}
+            values = [+ast.literal_eval(value) for value in tree.args]
+            options = {each.arg: +ast.literal_eval(each.value) for each in tree.keywords}
             return family(*values, **options)
     except (SyntaxError, ValueError, TypeError, AttributeError):
         pass

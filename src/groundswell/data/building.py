@@ -11,7 +11,7 @@ from groundswell.data.labels import Labels, number_ids
 from groundswell.data.merging import Combine, Pairs, WeightsDiffer, both_ways, is_symmetric, merged
 from groundswell.errors import InputError, check_choice
 from groundswell.results.audits import NetworkAudit
-from groundswell.runtime.arrays import Ints, plain
+from groundswell.runtime.arrays import Ints, kept_in_place, plain
 from groundswell.tables.roles.edges import EdgeColumns
 from groundswell.tables.roles.spells import RowSpells
 
@@ -103,9 +103,10 @@ def _numbered(edges: EdgeColumns) -> tuple[Labels, Pairs, RowSpells | None, pl.D
     is_proper = first != second
     if not is_proper.all():
         weights = None if weights is None else weights[is_proper]
-        pairs = Pairs(keys[is_proper], weights, rows_where(edges.kept, is_proper))
+        pairs = Pairs(kept_in_place(keys, is_proper), weights, rows_where(edges.kept, is_proper))
         if spells is not None:
-            spells = spells._replace(since=spells.since[is_proper], until=spells.until[is_proper])
+            since, until = (kept_in_place(times, is_proper) for times in spells[:2])
+            spells = spells._replace(since=since, until=until)
     return labels, pairs, spells, _attributes(edges.nodes, places, len(labels))
 
 

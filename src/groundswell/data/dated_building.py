@@ -8,7 +8,14 @@ from groundswell.data.columns import TIMETABLE, rows_at
 from groundswell.data.merging import Combine, Pairs, merged
 from groundswell.data.timetable_kernels import by_group, mirror
 from groundswell.data.timetables import Timetables
-from groundswell.runtime.arrays import Floats, Ints, dense_ranks, plain, starts_of_runs
+from groundswell.runtime.arrays import (
+    Floats,
+    Ints,
+    dense_ranks,
+    kept_in_place,
+    plain,
+    starts_of_runs,
+)
 from groundswell.tables.roles.spells import RowSpells
 
 _ROW = "\0row"  # no column of a user's has this name
@@ -64,10 +71,13 @@ def _listings(
         times[:] = times[order]
     timetables = Timetables.merging(is_first, spells.since, spells.until, spells.clock)
 
-    numbers = np.cumsum(is_first, dtype=np.int32) - 1
-    keys = rows.keys
-    if rows.weights is None and not is_first.all():  # with weights, `combine` needs every row
-        keys, numbers, order = keys[is_first], numbers[is_first], order[is_first]
+    if rows.weights is None:
+        keys = kept_in_place(rows.keys, is_first)
+        order = kept_in_place(order, is_first)
+        numbers = np.arange(len(keys), dtype=np.int32)
+    else:  # `combine` needs every row
+        keys = rows.keys
+        numbers = np.cumsum(is_first, dtype=np.int32) - 1
     kept = pl.DataFrame([*rows_at(rows.kept, order), pl.Series(TIMETABLE, numbers)])
     return Pairs(keys, None if rows.weights is None else rows.weights[order], kept), timetables
 

@@ -351,7 +351,8 @@ class Network:
         -------
         Network
         """
-        return with_arcs(self, dating.repeated(self.arcs, n, every))
+        arcs = dating.repeated(self.arcs, n, every)
+        return Network(self.labels, arcs, self.directed, self.node_columns, self.audit)
 
     @cached_property
     def arcs_in(self) -> Arcs:

@@ -23,6 +23,13 @@ def plain(values: Any, dtype: DTypeLike) -> NDArray[Any]:
     return np.require(np.asarray(values), dtype, ["C", "W"])
 
 
+def kept_in_place(values: NDArray[Any], kept: Flags) -> NDArray[Any]:
+    """`values[kept]`, in the memory of `values`, which is used up."""
+    count = np.count_nonzero(kept)
+    values[:count] = values[kept]
+    return values[:count]
+
+
 def offsets_of(counts: Ints, dtype: DTypeLike = np.int64) -> Ints:
     """Where each of consecutive groups starts, and where the last one ends."""
     offsets = np.zeros(len(counts) + 1, dtype)

@@ -24,6 +24,8 @@ from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.memory import require_memory
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import settle_rng
+from groundswell.simulation.engines.legs import needs_legs
+from groundswell.simulation.engines.passage import Passing
 from groundswell.simulation.ensemble import FEWEST_OUTBREAKS, MAX_RUNS, outbreak_cutoff
 from groundswell.simulation.outcomes import Peak, measure_runs, peak_of
 from groundswell.simulation.setup import Setup
@@ -103,7 +105,9 @@ def compare_scenarios(
     start = for_provenance(initial)
     options = {"seeds": seeds, "initial": start, "runs": runs, "until": until, "step": step}
     origin = provenance("compare_scenarios", rng, model=model, scenarios=plans, **options)
-    return Scenarios(setups[0], dict(zip(plans, courses, strict=True)), grid, level, origin)
+    are_paired = isinstance(model, Passing) or not any(map(needs_legs, setups))
+    by_name = dict(zip(plans, courses, strict=True))
+    return Scenarios(setups[0], by_name, are_paired, grid, level, origin)
 
 
 class _Course(NamedTuple):
@@ -138,7 +142,7 @@ class Scenarios(Result):
         Each `scenario` with the means of its `cases`, of its `peak` of active nodes and of that
         peak's time, `peak_after` the start. Beside each stands its change from the baseline with a
         `_low` and a `_high`: `averted`, `peak_change` and `peak_delay`. The peak's time is of the
-        runs that took off, if any did.
+        runs that took off in the baseline, if any did.
     runs : polars.DataFrame
         Each `scenario` and `run` with its `cases`, `peak` and `peak_after`.
     curves : polars.DataFrame
@@ -156,6 +160,7 @@ class Scenarios(Result):
         self,
         setup: Setup,
         courses: dict[str, list[_Course]],
+        are_paired: bool,
         grid: Floats,
         level: float,
         origin: Provenance,
@@ -171,9 +176,11 @@ class Scenarios(Result):
             self._per_unit /= DAY
         self.runs = pl.concat(self._runs_of(name, own) for name, own in courses.items())
         self._baseline = self.runs.filter(scenario=_BASELINE)
-        rows = [self._row(own) for own in self.runs.partition_by("scenario")]
-        self.frame = pl.DataFrame(rows).fill_nan(None)
-        self._shown = self._took_off(self._baseline)
+        self._are_paired = are_paired
+        self._elapsed = grid * self._per_unit
+        by_scenario = self.runs.partition_by("scenario")
+        self.frame = pl.DataFrame([self._row(own) for own in by_scenario]).fill_nan(None)
+        self._shown = self._took_off(self._baseline).to_numpy() | (not are_paired)
         self.curves = pl.concat(self._curve(name, own, grid) for name, own in courses.items())
 
     def _runs_of(self, name: str, courses: list[_Course]) -> pl.DataFrame:
@@ -190,14 +197,15 @@ class Scenarios(Result):
 
     def _row(self, own: pl.DataFrame) -> dict[str, object]:
         baseline = self._baseline
-        both = self._took_off(own) & self._took_off(baseline)
-        times = own["peak_after"].filter(self._took_off(own))
+        timed = self._took_off(baseline)
+        if not self._are_paired:  # then a run may have died out by its own luck
+            timed &= self._took_off(own)
         outcomes = {
             ("cases", "averted"): (own["cases"], baseline["cases"] - own["cases"]),
             ("peak", "peak_change"): (own["peak"], own["peak"] - baseline["peak"]),
             ("peak_after", "peak_delay"): (
-                times,
-                (own["peak_after"] - baseline["peak_after"]).filter(both),
+                own["peak_after"].filter(timed),
+                (own["peak_after"] - baseline["peak_after"]).filter(timed),
             ),
         }
         row: dict[str, object] = {"scenario": own["scenario"][0]}
@@ -209,12 +217,11 @@ class Scenarios(Result):
         return row
 
     def _curve(self, name: str, courses: list[_Course], grid: Floats) -> pl.DataFrame:
-        active = np.array([each.active for each in courses])[self._shown.to_numpy()]
+        active = np.array([each.active for each in courses])[self._shown]
         tail = (1 - self.level) / 2
         median, low, high = np.quantile(active, [0.5, tail, 1 - tail], axis=0)
         start = self._setup.start
         times = start.dial.column(start.time + grid, self._setup.model.in_rounds)
-        self._elapsed = grid * self._per_unit
         columns = {"time": times, "median": median, "low": low, "high": high}
         return pl.DataFrame({"scenario": name, **columns})
 
@@ -224,6 +231,6 @@ class Scenarios(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         curves = self.curves.with_columns(time=np.tile(self._elapsed, self.frame.height))
-        share = float(self._shown.to_numpy().mean())
+        share = float(self._shown.mean())
         active = self._setup.model.active
         return figures.scenarios(ax, curves, self.frame, self.unit, active, share)

@@ -53,8 +53,18 @@ class Clock:
         return self.in_seconds and not self.has_dates
 
     def numbers(self, times: pl.Series) -> NDArray[np.float64]:
-        shifted = (times.to_physical() - self.origin).cast(pl.Float64).to_numpy(writable=True)
-        return shifted / 1e6 if self.has_dates else shifted
+        physical = times.to_physical()
+        if physical.has_nulls():
+            shifted = (physical - self.origin).cast(pl.Float64).to_numpy(writable=True)
+        else:  # chunk by chunk, with no copy but the result
+            shifted = np.empty(len(physical))
+            end = 0
+            for chunk in physical.get_chunks():
+                end += len(chunk)
+                np.subtract(chunk.to_numpy(), self.origin, out=shifted[end - len(chunk) : end])
+        if self.has_dates:
+            shifted /= 1e6
+        return shifted
 
     def times(self, numbers: ArrayLike, name: str = "time") -> pl.Series:
         """The inverse of `numbers`. Whole numbers come back as integers if the log had those."""

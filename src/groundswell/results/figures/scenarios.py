@@ -17,6 +17,7 @@ _WIDTH = 7.2  # inches, as are the next
 _CURVES_HEIGHT = 3.3
 _ROW_HEIGHT = 0.3
 _LONGEST_NAME = 28
+_DASHES = ("-", "--", ":", "-.")  # scenarios share their curves until they part
 
 
 def scenarios(
@@ -33,8 +34,9 @@ def scenarios(
         label += f", given an outbreak\nin the baseline ({share:.0%} of runs)"
     ax = style.begin(ax, f"{unit.capitalize()}s from the start", label)
     colours = dict(zip(frame["scenario"], [style.GREY, *_cycled(frame.height - 1)], strict=True))
-    for name, colour in colours.items():
-        style.curve(ax, curves.filter(scenario=name), "time", "median", _short(name), colour)
+    for (name, colour), dashes in zip(colours.items(), cycle(_DASHES)):
+        own = curves.filter(scenario=name)
+        style.curve(ax, own, "time", "median", _short(name), colour, linestyle=dashes)
     style.finish(ax, whole="y")
     if len(ax.figure.axes) == 1:
         _add_changes(ax, frame.slice(1), colours, unit)
@@ -58,7 +60,7 @@ def _add_changes(ax: Axes, frame: pl.DataFrame, colours: dict[str, str], unit: s
     titles = {
         "averted": "Cases averted",
         "peak_change": "Change in the peak",
-        "peak_delay": f"Delay of the peak ({unit}s)",
+        "peak_delay": f"Its delay ({unit}s)",
     }
     for place, (column, title) in enumerate(titles.items()):
         panel = style.begin(whole.add_subplot(grid[1, place]), title)

@@ -18,6 +18,18 @@ def scenarios(model: object, frame: pl.DataFrame, runs: int, unit: str) -> str:
     return " ".join([opening, *(_scenario(row, unit) for row in others), closing])
 
 
+def table(frame: pl.DataFrame) -> pl.DataFrame:
+    """With each interval beside its value, for a terminal."""
+    shown = frame.select(pl.exclude("^.*_(low|high)$"))
+    for name in ("averted", "peak_change", "peak_delay"):
+        rows = frame.select(name, f"{name}_low", f"{name}_high").rows()
+        texts = [
+            None if row[0] is None else "{} ({} to {})".format(*map(figure, row)) for row in rows
+        ]
+        shown = shown.with_columns(pl.Series(name, texts, pl.String))
+    return shown
+
+
 def _scenario(row: dict[str, Any], unit: str) -> str:
     cases = _change(row, "averted", ("averts {} cases", "adds {} cases", "the cases"))
     peak = _change(

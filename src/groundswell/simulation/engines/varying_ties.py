@@ -12,6 +12,8 @@ from groundswell.simulation.engines.tie_kernels import Ties
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.state import NOBODY
 
+_ENDLESS = 1e100  # in place of infinity, which a weight of 0 would turn into NaN
+
 
 class _Split(NamedTuple):
     ties: Ties  # with shares of their arcs' weights
@@ -69,7 +71,8 @@ def arc_sizes(ties: Ties, by_layer: Floats) -> Floats:
         totals = np.add.reduceat(spells.until - spells.since, spells.offsets[:-1])
         if ties.in_rounds:  # a spell may reach into a round at either end
             totals = totals / ties.unit + 2 * np.diff(spells.offsets)
-        sizes = sizes * totals.clip(max=1e100)[spells.timetable]
+        totals = totals.clip(max=_ENDLESS, out=totals)[spells.timetable]
+        sizes = np.multiply(totals, sizes, out=totals)
     if len(ties.first) > 1:
         return np.add.reduceat(sizes, ties.first[:-1])
     return sizes if isinstance(sizes, np.ndarray) else NO_FLOATS
