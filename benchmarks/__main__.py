@@ -1,51 +1,66 @@
-"""Time Groundswell beside its peers, and print Markdown tables. Run it on an idle machine."""
+"""Time Groundswell beside its peers and an earlier revision, and print Markdown tables.
+
+Run it on an idle machine.
+"""
 
 import argparse
 import importlib
 import os
-import platform
 import sys
-from importlib import metadata
 
+from benchmarks import page
 from benchmarks.kernel_cache import use_fresh_kernel_cache
-from benchmarks.remote import CPU_TIME
+from benchmarks.settings import CPU_TIME, REVISION, ROWS, SIZES
 
-GROUPS = ["cascades", "epidemics", "seeding", "structure", "overheads", "scaling", "huge"]
-GROUPS += ["reading", "switching", "revision", "compiled", "timed"]
-PACKAGES = (
-    "groundswell numba numpy polars cynetdiff pynetim EoN epiworldpy networkit rustworkx ndlib "
-    "pandas scipy"
+# The longest first, so that two cores finish at about the same time.
+USUAL = [
+    *("waits", "scaling", "revision", "cascades", "commands", "epidemics"),
+    *("structure", "seeding", "compiled", "overheads", "cores"),
+]
+ON_REQUEST = ["huge", "reading", "switching"]
+_THREAD_LIMITS = (
+    "POLARS_MAX_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "RAYON_NUM_THREADS",
 )
 
 
-def main():
+def _options():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of: {', '.join(GROUPS)}")
-    parser.add_argument("--rows", default="", help="only rows whose name this pattern is found in")
+    groups = f"{', '.join(USUAL)}; and only on request: {', '.join(ON_REQUEST)}"
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=groups)
+    parser.add_argument("--rows", help="only rows in whose name this pattern is found")
     parser.add_argument("--revision", help="to compare with; by default the last release")
+    parser.add_argument("--sizes", help="three numbers of nodes, such as 1000,2000,4000")
     parser.add_argument("--cpu", action="store_true", help="time by the processor, not the clock")
+    parser.add_argument("--write", action="store_true", help="into docs/performance.md")
+    parser.add_argument("--jobs", type=int, default=1, help="groups at a time, a core for each")
     options = parser.parse_args()
-    groups = options.groups or GROUPS
-    if unknown := set(groups) - set(GROUPS):
+    if unknown := set(options.groups) - {*USUAL, *ON_REQUEST}:
         parser.error(f"no such group: {', '.join(unknown)}")
-    use_fresh_kernel_cache()
-    for variable in (
-        "POLARS_MAX_THREADS",
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "RAYON_NUM_THREADS",
-    ):
-        os.environ[variable] = "1"
-    if options.cpu:
-        os.environ[CPU_TIME] = "1"
-    from benchmarks.harness import OPTIONS  # only now, since libraries read those variables once
+    if options.write and (options.rows or options.sizes):
+        parser.error("the page holds whole tables, so --write takes no --rows or --sizes")
+    return options
 
-    OPTIONS.rows = options.rows
-    OPTIONS.revision = options.revision or OPTIONS.revision
-    versions = ", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES.split())
-    print(f"Python {platform.python_version()}, {versions}.")
-    agreed = [importlib.import_module(f"benchmarks.{group}").main() for group in groups]
-    sys.exit(0 if all(agreed) else "Some answers differ from the peers'.")
+
+def main():
+    options = _options()
+    groups = options.groups or USUAL
+    use_fresh_kernel_cache()
+    given = {
+        ROWS: options.rows,
+        REVISION: options.revision,
+        SIZES: options.sizes,
+        CPU_TIME: "1" * options.cpu,
+    }
+    os.environ.update({name: value for name, value in given.items() if value})
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    if options.write or options.jobs > 1:
+        agreed = page.run_apart(groups, options.jobs, options.write)
+    else:
+        agreed = [importlib.import_module(f"benchmarks.{group}").main() for group in groups]
+    sys.exit(0 if all(agreed) else "Some groups failed, or their answers differ.")
 
 
 if __name__ == "__main__":

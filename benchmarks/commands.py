@@ -1,4 +1,4 @@
-"""The commands at three sizes, from start to exit. The report is in `benchmarks.revision`."""
+"""The commands at three sizes, from start to exit. The report is in `benchmarks.waits`."""
 
 import shlex
 import tempfile
@@ -7,10 +7,8 @@ from benchmarks.harness import heading, is_wanted, row, save_study
 from benchmarks.scaling import COLUMNS, SIZES, cells, child
 
 _NET = "--network net{n}.csv"
-_BOTH = "--network net{n}.csv --events log{n}.csv"
 _START = "--seeds 0 1 2 3 4"
 COMMANDS = [
-    f"explain {_BOTH}",
     "forecast --events log{n}.csv --horizon 2",
     "fit --events log{n}.csv --model sir",
     f"seeds {_NET} --model lt --k 10",

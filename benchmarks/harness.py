@@ -1,5 +1,6 @@
 """Timing two ways to do one job, side by side, and printing the comparison."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -7,17 +8,17 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 
 import groundswell as gs
 from benchmarks.remote import timed
+from benchmarks.settings import ROWS
 from groundswell.data.network import from_pairs
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
-OPTIONS = SimpleNamespace(rows="", revision="5b4fbf6")  # the command line may change them
+GENERATED = ("preferential attachment", "Erdős–Rényi", "small world")
 _MOST_TRIES = 5
 _PATIENCE_SECONDS = 1.5  # after so long on one row, no further turn begins
 
@@ -68,7 +69,7 @@ def best_of(sides):
 
 
 def is_wanted(name):
-    return re.search(OPTIONS.rows, name) is not None
+    return re.search(os.environ.get(ROWS, ""), name) is not None
 
 
 def ratio_text(ratio):

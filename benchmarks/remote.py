@@ -10,7 +10,7 @@ import sys
 import time
 from typing import Any, NamedTuple
 
-CPU_TIME = "BENCHMARK_CPU_TIME"  # set this variable to time by the processor, on a busy machine
+from benchmarks.settings import CPU_TIME
 
 
 class Timed(NamedTuple):

@@ -1,14 +1,6 @@
-"""This source against a git revision, each in a process of its own, taking turns."""
+"""Epidemics, cascades and seeds, against a git revision."""
 
 import math
-import os
-import subprocess
-import sys
-import tarfile
-import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -16,67 +8,22 @@ import numpy as np
 
 import groundswell as gs
 from benchmarks.harness import (
-    OPTIONS,
-    best_of,
+    GENERATED,
     graphs,
-    heading,
-    is_wanted,
     random_seeds,
-    ratio_text,
-    row,
     save_network,
-    save_study,
-    span,
-    target_text,
     top_seeds,
 )
-from benchmarks.kernel_cache import ROOT
-from benchmarks.remote import Remote
+from benchmarks.sides import Case, both_sides, run_cases
 
-_TOLERANCE = 4.5  # standard errors, for a table of some hundred rows
 _LEAST_SPREAD = 0.995
 _CHOICES = 3  # of seeds, each with another `rng`: one alone is noisy in time and in spread
 _NEAR_TIES = ("Erdős–Rényi", "small world")  # one choice takes the release half a minute
 _SPREAD_RUNS = 10_000
 _CASCADE_SECONDS = 0.03  # for one try of a cascade row
+_LEVEL = 0.95  # the same code differs by so much from one process to the next
 _CASCADES = [("IC", "1/in-degree"), ("IC", 0.01), ("IC", 0.2), ("LT",)]
 _CONTACTS = 3  # the rate of infection times the mean degree
-_STUDY_SIZES = (10_000, 100_000, 1_000_000)
-
-
-def _same_mean(ours, theirs):
-    error = math.hypot(ours[1], theirs[1])
-    return abs(ours[0] - theirs[0]) <= _TOLERANCE * error + 1e-4 * ours[0], ""
-
-
-@dataclass
-class Case:
-    """`job` gives a job of `revision_jobs` and its arguments; it is called only if the row is run.
-
-    `agree` gives whether two answers match, and a remark.
-    """
-
-    name: str
-    job: Callable
-    target: float | None = None
-    agree: Callable = _same_mean
-    units: int = 1
-    warm_up: Callable | None = None  # a smaller job that compiles the same kernels
-    most_seconds: float | None = None
-
-    def run(self, ours, theirs):
-        job = self.job()
-        for side in (ours, theirs):
-            side.time(*(self.warm_up() if self.warm_up else job))
-        now, then = best_of([partial(side.time, *job) for side in (ours, theirs)])
-        ratio = then.seconds / now.seconds
-        same, remark = self.agree(now.answer, then.answer)
-        target = target_text(ratio, self.target)
-        if self.most_seconds:
-            target = span(self.most_seconds) + " (missed)" * (now.seconds > self.most_seconds)
-        times = [span(side.seconds / self.units) for side in (now, then)]
-        row(self.name, *times, ratio_text(ratio), target, remark or ("yes" if same else "NO"))
-        return same
 
 
 class _Graph:
@@ -84,6 +31,7 @@ class _Graph:
 
     def __init__(self, name, make, folder):
         self.name = name
+        self.is_large = name in GENERATED
         self._make = make
         self._path = Path(folder, f"{name}.npz")
         self._net = None
@@ -96,15 +44,15 @@ class _Graph:
         return self._net
 
 
-def _epidemics(graph, is_large):
+def _epidemics(graph):
     def job(name, kind, runs):
         net = graph.net
         beta = _CONTACTS / net.arcs.degrees.mean()
         model = (kind, beta / 3 if kind == "discrete SIR" else beta)
         return name, graph.name, model, random_seeds(net, net.n_nodes // 100), runs
 
-    few = 6 if is_large else 40
-    many = 64 if is_large else 512
+    few = 6 if graph.is_large else 40
+    many = 64 if graph.is_large else 512
     for title, name, kind, runs, target in [
         ("one SIR run", "single_runs", "SIR", few, 1.5),
         ("one discrete SIR run", "single_runs", "discrete SIR", few, 1.7),
@@ -130,10 +78,10 @@ def _cascades(graph, ours):
     for model in _CASCADES:
         for chosen, pick in (("top", top_seeds), ("random", random_seeds)):
             name = f"{graph.name}, {' '.join(map(str, model))}, {chosen} seeds"
-            yield Case(name, partial(job, model, pick), 1)
+            yield Case(name, partial(job, model, pick), _LEVEL)
 
 
-def _seeding(graph, is_large):
+def _seeding(graph):
     def job(model, choices):
         return "seeds", graph.name, model, min(50, graph.net.n_nodes), list(range(choices))
 
@@ -155,70 +103,23 @@ def _seeding(graph, is_large):
         yield Case(
             f"{graph.name}, 50 seeds, {words[0]}",
             partial(job, words, choices),
-            2 if is_large else 5,
+            2 if graph.is_large else 5,
             partial(agree, model),
             units=choices,
             warm_up=partial(job, words, 0),
         )
 
 
-def _waits(folder):
-    def report(nodes):
-        save_study(nodes, folder)
-        return "report", nodes
-
-    def not_compared(ours, theirs):
-        return True, "–"
-
-    small = partial(report, 1000)
-    for nodes in _STUDY_SIZES:
-        yield Case(f"report, {nodes:,} nodes", partial(report, nodes), 2, not_compared, 1, small)
-    yield Case("demo, warm", lambda: ("demo", False), agree=not_compared, most_seconds=6)
-    yield Case("demo, cold", lambda: ("demo", True), None, not_compared, 1, small, most_seconds=20)
-
-
-def _unpacked(revision):
-    """The revision's folder. It is kept, since its compiled kernels are tied to the place."""
-    git = ["git", "-C", ROOT]
-    commit = subprocess.check_output([*git, "rev-parse", f"{revision}^{{commit}}"], text=True)
-    place = ROOT / ".numba_cache" / commit.strip()
-    if not place.exists():
-        with tempfile.TemporaryFile() as archive:
-            subprocess.run([*git, "archive", commit.strip(), "src"], stdout=archive, check=True)
-            archive.seek(0)
-            with tarfile.open(fileobj=archive) as source:
-                source.extractall(place, filter="data")
-    return place
-
-
-def _side(folder, source, kernels):
-    path = os.pathsep.join(map(str, [source, ROOT]))
-    environment = {"PYTHONPATH": path, "NUMBA_CACHE_DIR": str(kernels)}
-    return Remote(sys.executable, "benchmarks.revision_jobs", folder, **environment)
-
-
 def main():
-    old = _unpacked(OPTIONS.revision)
-    with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        ours = stack.enter_context(_side(folder, ROOT / "src", os.environ["NUMBA_CACHE_DIR"]))
-        theirs = stack.enter_context(_side(folder, old / "src", old / "kernels"))
+    with both_sides() as (folder, ours, theirs):
         every = [_Graph(name, make, folder) for name, make in graphs().items()]
-        sized = [(graph, at < 3) for at, graph in enumerate(every)]
         tables = {
-            "Epidemics from 1% of the nodes, time per run": [
-                case for each in sized for case in _epidemics(*each)
-            ],
-            "Cascades from 20 seeds, time per ensemble": [
-                case for graph in every for case in _cascades(graph, ours)
-            ],
-            "Seeds": [case for each in sized for case in _seeding(*each)],
-            "Commands, from start to exit": list(_waits(folder)),
+            "Epidemics from 1% of the nodes, time per run": _epidemics,
+            "Cascades from 20 seeds, time per ensemble": partial(_cascades, ours=ours),
+            "Choosing seeds": _seeding,
         }
-        agreed = []
-        for title, cases in tables.items():
-            if wanted := [case for case in cases if is_wanted(case.name)]:
-                columns = ["Now", OPTIONS.revision, "Ratio", "Target", "Same answer"]
-                heading(f"{title}, against {OPTIONS.revision}", "Job", *columns)
-                agreed += [case.run(ours, theirs) for case in wanted]
+        agreed = [
+            run_cases(title, [case for graph in every for case in cases(graph)], ours, theirs)
+            for title, cases in tables.items()
+        ]
     return all(agreed)

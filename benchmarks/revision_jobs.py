@@ -1,4 +1,4 @@
-"""The jobs of `benchmarks.revision`. They use only public names, so any revision can run them."""
+"""The jobs of `benchmarks.sides`. They use only public names, so any revision can run them."""
 
 import os
 import subprocess

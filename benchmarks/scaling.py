@@ -16,8 +16,9 @@ import groundswell as gs
 from benchmarks.harness import heading, is_wanted, row, save_study, span
 from benchmarks.kernel_cache import ROOT
 from benchmarks.remote import now, timed
+from benchmarks.settings import sizes
 
-SIZES = (10_000, 100_000, 1_000_000)
+SIZES = sizes()
 IC, SEEDS = gs.IndependentCascade(0.12), list(range(20))
 
 
@@ -112,16 +113,13 @@ class _SignalProbe:
 
     def __enter__(self):
         self.longest = 0.0
-        self.place = ""
         self._last = now()
         signal.signal(signal.SIGALRM, self._note)
         signal.setitimer(signal.ITIMER_REAL, _PROBE_SECONDS, _PROBE_SECONDS)
         return self
 
-    def _note(self, _, frame):
-        if now() - self._last > self.longest:
-            self.longest = now() - self._last
-            self.place = f"{frame.f_code.co_filename}:{frame.f_lineno}"
+    def _note(self, *_):
+        self.longest = max(self.longest, now() - self._last)
         self._last = now()
 
     def __exit__(self, *error):
