@@ -19,6 +19,7 @@ from benchmarks.remote import now, timed
 from benchmarks.settings import sizes
 
 SIZES = sizes()
+_WARM_UP = 30_000  # nodes: enough to load every kernel, also those that small networks do without
 IC, SEEDS = gs.IndependentCascade(0.12), list(range(20))
 
 
@@ -140,8 +141,8 @@ def _time_once(name, n):
 
 
 def _measure(name):
-    """Runs in the child. The first size runs twice, so that loading the kernels is not timed."""
-    _time_once(name, SIZES[0])
+    """Runs in the child."""
+    _time_once(name, _WARM_UP)
     seconds, probes = zip(*(_time_once(name, n) for n in SIZES), strict=True)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     row(name, *cells(seconds, peak), span(max(probes[-1].longest, _PROBE_SECONDS)))
@@ -169,7 +170,7 @@ COLUMNS = [*(f"{n:,} nodes" for n in SIZES), "Last step", "Peak memory"]
 
 
 def save_studies(folder):
-    for n in SIZES:
+    for n in (_WARM_UP, *SIZES):
         Path(folder, f"study{n}").write_bytes(pickle.dumps(save_study(n, folder)))
 
 

@@ -8,7 +8,17 @@ import numpy as np
 import polars as pl
 
 import groundswell as gs
-from benchmarks.harness import Race, heading, made_up_study, row, run_races, shuffled, span, timed
+from benchmarks.harness import (
+    Race,
+    heading,
+    is_wanted,
+    made_up_study,
+    row,
+    run_races,
+    shuffled,
+    span,
+    timed,
+)
 
 LINES, NODES = 5_000_000, 1_000_000
 
@@ -198,5 +208,6 @@ def main():
             race for group in (_reading(Path(name)), _structure(), _measuring()) for race in group
         )
         agreed = run_races("Reading, structure and measurement", races)[1]
-        _messy_forms(Path(name))
+        if is_wanted("forms"):
+            _messy_forms(Path(name))
     return agreed

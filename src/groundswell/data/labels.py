@@ -17,7 +17,7 @@ from groundswell.tables.handles import respelled, rewritten
 from groundswell.tables.roles.nodes import as_ids
 
 MAX_NODES = 500_000_000
-_SMALL = 50_000  # ids; below this, loading a kernel takes longer than doing without
+_SMALL = 200_000  # ids; below this, loading a kernel takes longer than doing without
 _FEW = 1 / 64  # up to this share of the labels, searching for ids beats a join
 
 

@@ -33,7 +33,7 @@ class Expected(NamedTuple):
     total: float
 
 
-@kernel
+@inline
 def _own(shares: Shares, account: int) -> Ints:
     return shares.by_account[shares.offsets[account] : shares.offsets[account + 1]]
 
@@ -173,7 +173,7 @@ def _companions(
             rate = shares.rates[level]
             work.near[level], work.total[level] = _expected(shares, anchors, taken, rate)
         expected = Expected(work.near[level], work.total[level])
-        if (expected.near / (1 + expected.total)) ** at_most > cutoff:
+        if math.pow(expected.near / (1 + expected.total), 1.0 * at_most) > cutoff:
             continue
         together, apart = _meetings(shares, anchors, other)
         if together >= _FEWEST_TOGETHER and _chance(together, apart, expected) <= cutoff:
@@ -196,7 +196,8 @@ def unlikely_pairs(shares: Shares, cutoff: float, first: int, count: int) -> tup
         found = _companions(shares, anchors, anchors[:0], account, cutoff, work)
         if filled + found > len(seconds):
             seconds = np.concatenate((seconds[:filled], np.empty(filled + 2 * found, np.int32)))
-        seconds[filled : filled + found] = work.met[:found]
+        for at in range(found):
+            seconds[filled + at] = work.met[at]
         filled += found
         counts[account - first] = found
     return counts, seconds[:filled]

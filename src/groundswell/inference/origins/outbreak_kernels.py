@@ -28,7 +28,8 @@ def spread(arcs: Rows, source: int, size: int, law: Law, key: Bits) -> tuple[Int
     soonest = np.zeros(len(arcs.offsets) - 1)  # 0 if no contact is on its way
     cases = np.empty(size, np.int32)
     times = np.empty(size)
-    queue = Queue(np.empty(size + SPARE), np.empty(size + SPARE, np.int32))
+    room = len(arcs.heads) + 1 + SPARE  # pages that are never touched cost nothing
+    queue = Queue(np.empty(room), np.empty(room, np.int32))
     soonest[source] = 1.0
     length = push(queue, 0, 1.0, source)
     count = 0
@@ -40,9 +41,6 @@ def spread(arcs: Rows, source: int, size: int, law: Law, key: Bits) -> tuple[Int
         cases[count] = node
         times[count] = time
         count += 1
-        room = length + arcs.offsets[node + 1] - arcs.offsets[node] + SPARE
-        if room > len(queue.times):
-            queue = Queue(np.resize(queue.times, 2 * room), np.resize(queue.nodes, 2 * room))
         for arc in range(arcs.offsets[node], arcs.offsets[node + 1]):
             stream = draw(key, arc)
             if uniform(stream, 0) < law.chance:
