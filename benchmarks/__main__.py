@@ -15,9 +15,9 @@ from benchmarks.settings import CPU_TIME, REVISION, ROWS, SIZES
 # The longest first, so that two cores finish at about the same time.
 USUAL = [
     *("waits", "scaling", "revision", "cascades", "commands", "epidemics"),
-    *("structure", "seeding", "compiled", "overheads", "cores"),
+    *("huge", "structure", "seeding", "compiled", "overheads", "cores"),
 ]
-ON_REQUEST = ["huge", "reading", "switching"]
+ON_REQUEST = ["reading", "switching"]
 _THREAD_LIMITS = (
     "POLARS_MAX_THREADS",
     "OMP_NUM_THREADS",

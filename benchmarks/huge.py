@@ -10,8 +10,10 @@ import polars as pl
 import groundswell as gs
 from benchmarks.harness import heading, row, span, timed
 from benchmarks.scaling import child
+from benchmarks.settings import sizes
 
-NODES, PARTS = 10_000_000, 10
+NODES = 10 * sizes()[-1]
+PARTS = 10
 
 
 def _write(folder):
@@ -53,7 +55,7 @@ def _steps():
 
 
 def main():
-    heading("100,000,000 arcs and 10,000,000 events", "Step", "Time", "Peak memory so far")
+    heading(f"{PARTS * NODES:,} arcs and {NODES:,} events", "Step", "Time", "Peak memory so far")
     with tempfile.TemporaryDirectory() as folder:
         _write(folder)
         child(folder, "-m", "benchmarks.huge")

@@ -15,7 +15,7 @@ def _race(name, net, kind, target):
     graph = pynetim_graph(net, chances_of(net, model))
 
     def spread(seeds):
-        return gs.ensemble(net, model, seeds=list(seeds), runs=20_000, rng=2).mean
+        return gs.ensemble(net, model, seeds=list(seeds), runs=5000, rng=2).mean
 
     return Race(
         f"{name}, {kind}",

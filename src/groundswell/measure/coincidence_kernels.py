@@ -33,7 +33,7 @@ class Expected(NamedTuple):
     total: float
 
 
-@inline
+@kernel
 def _own(shares: Shares, account: int) -> Ints:
     return shares.by_account[shares.offsets[account] : shares.offsets[account + 1]]
 
