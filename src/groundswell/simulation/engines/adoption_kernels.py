@@ -15,6 +15,8 @@ from groundswell.simulation.engines.background_kernels import Unprompted, time_o
 from groundswell.simulation.engines.varying_peer_kernels import Neighbours, peer_outcome, room_for
 
 _AMPLE = 1000.0  # a hazard that nobody withstands
+_MARGIN = 1 + 1e-9  # for rounding
+_NO_HITS = np.empty(0, np.int32)
 
 
 class Hazards(NamedTuple):
@@ -48,8 +50,8 @@ def _entry(hazards: Hazards, node: int) -> float:
 @inline
 def _along(hazards: Hazards, arc: int) -> float:
     """The rate that an exposure along an arc adds."""
-    factor = hazards.by_arc[arc] if len(hazards.by_arc) else 1.0
-    return float(factor * hazards.peer[hazards.heads[arc]])
+    factor = hazards.by_arc[np.uint64(arc)] if len(hazards.by_arc) else 1.0
+    return float(factor * hazards.peer[np.uint32(hazards.heads[np.uint64(arc)])])
 
 
 @inline
@@ -100,13 +102,40 @@ def withstood(hazards: Hazards, adopters: Adopters, neighbours: Neighbours | Non
     return lived
 
 
+@inline
+def _is_immune(hazards: Hazards, key: Bits, run: int, node: int) -> bool:
+    stream = draw(draw(key, 2 * run), -1)
+    return bool(uniform(stream, place_of(hazards.places, node)) < hazards.immune[node])
+
+
 @kernel
 def draw_immune(hazards: Hazards, key: Bits, run: int) -> Flags:
-    stream = draw(draw(key, 2 * run), -1)
     is_immune = np.empty(len(hazards.immune), np.bool_)
-    for node, chance in enumerate(hazards.immune):
-        is_immune[node] = uniform(stream, place_of(hazards.places, node)) < chance
+    for node in range(len(is_immune)):
+        is_immune[node] = _is_immune(hazards, key, run, node)
     return is_immune
+
+
+class _Work(NamedTuple):
+    """After a run, `order` begins with its new adopters."""
+
+    best: Floats  # by node: the earliest time proposed
+    parent: Ints
+    exposures: Ints  # by node; empty if every exposure counts
+    order: Ints
+    hopeful: Ints  # the nodes or arcs whose draws are worth a closer look
+    queue: Queue
+    has_background: bool
+
+
+def _work_for(hazards: Hazards) -> _Work:
+    n = len(hazards.peer)
+    parent, order, hopeful = np.empty((3, n + 1), np.int32)
+    exposures = np.empty(n if hazards.tipping.any() else 0, np.int32)
+    room = n + len(hazards.heads) + SPARE
+    queue = Queue(np.empty(room), np.empty(room, np.int32))
+    has_background = bool(hazards.background.cumulative[:, -1].any())
+    return _Work(np.empty(n), parent, exposures, order, hopeful, queue, has_background)
 
 
 @inline
@@ -115,107 +144,151 @@ def _on_step(time: float, step: float) -> float:
 
 
 @inline
-def _propose_unprompted(
-    hazards: Hazards, key: Bits, budgets: Floats, best: Floats, queue: Queue
-) -> int:
-    """Gives the length of the queue."""
-    for place in range(len(budgets)):  # a loop of its own becomes vector code
-        budgets[place] = exponential(key, place)
-    waiting = 0
+def _may_strike(key: Bits, counter: int, hazard: float) -> bool:
+    """False only if the draw's exponential is above `hazard`. It takes no logarithm to tell."""
+    return 1 - uniform(key, counter) < hazard * _MARGIN
+
+
+@inline
+def _begin(hazards: Hazards, adopters: Adopters, key: Bits, run: int, work: _Work) -> int:
+    """Propose the unprompted adoptions. Gives the length of the queue."""
+    best = work.best
     for node in range(len(best)):
-        budget = budgets[place_of(hazards.places, node)]
-        if best[node] > 0 and budget < whole_hazard(hazards.background, node):
+        best[node] = np.inf
+    for node in range(len(work.exposures)):
+        work.exposures[node] = 0
+    for at in range(len(adopters.node)):
+        best[adopters.node[at]] = -np.inf
+    for node in range(len(hazards.immune)):
+        if _is_immune(hazards, key, run, node):  # as if it had adopted long ago, and told nobody
+            best[node] = -np.inf
+
+    stream = draw(key, 2 * run)
+    count = 0
+    for node in range(len(best) if work.has_background else 0):
+        whole = whole_hazard(hazards.background, node)
+        work.hopeful[np.uint64(count)] = node
+        count += (best[node] > 0) & _may_strike(stream, place_of(hazards.places, node), whole)
+    waiting = 0
+    for at in range(count):
+        node = signed(work.hopeful[at])
+        budget = exponential(stream, place_of(hazards.places, node))
+        if budget < whole_hazard(hazards.background, node):
             best[node] = _on_step(time_of(hazards.background, node, budget), hazards.step)
+            work.parent[node] = -1
             if best[node] <= hazards.until:
-                waiting = push(queue, waiting, best[node], node)
+                waiting = push(work.queue, waiting, best[node], node)
     return waiting
 
 
+@inline
+def _sift(hazards: Hazards, node: int, now: float, key: Bits, first_draw: int, work: _Work) -> int:
+    """List the arcs along which `node` may set anyone off in time, with no branch on chance."""
+    most = integral(hazards.course, -now, hazards.until - now)
+    count = 0
+    for arc in range(signed(hazards.offsets[node]), signed(hazards.offsets[node + 1])):
+        other = np.uint32(hazards.heads[np.uint64(arc)])
+        counts = work.best[other] > now
+        if len(work.exposures):
+            work.exposures[other] += counts
+            counts &= work.exposures[other] == hazards.tipping[other]
+        counter = first_draw + place_of(hazards.places, signed(other))
+        work.hopeful[np.uint64(count)] = arc
+        count += counts & _may_strike(key, counter, most * _along(hazards, arc))
+    return count
+
+
 @kernel
-def adopt(
-    hazards: Hazards, adopters: Adopters, neighbours: Neighbours | None, key: Bits, run: int
-) -> tuple[Ints, Floats, Ints]:
-    """The new adopters in order, with their times and parents.
+def _adopt(
+    hazards: Hazards,
+    adopters: Adopters,
+    neighbours: Neighbours | None,
+    key: Bits,
+    first: int,
+    sizes: Ints,
+    hits: Ints,
+    work: _Work,
+) -> None:
+    """Fill `sizes`, and add the new adopters to `hits` unless that is empty.
 
     Draws belong to nodes and arcs, so two scenarios under one key differ only where they must.
     """
     offsets = hazards.offsets
     heads = hazards.heads
-    n = len(hazards.peer)
-    best = np.full(n, np.inf)
-    best[adopters.node] = -np.inf
-    for node, is_immune in enumerate(draw_immune(hazards, key, run)):
-        if is_immune:  # as if it had adopted long ago, and told nobody
-            best[node] = -np.inf
-    parent = np.full(n, -1, np.int32)
-    exposures = np.zeros(n, np.int32)
-    order = np.empty(n, np.int32)
-    room = n + len(heads) + SPARE
-    queue = Queue(np.empty(room), np.empty(room, np.int32))
-    waiting = 0
-    if hazards.background.cumulative[:, -1].any():
-        budgets = np.empty(hazards.n_places)
-        waiting = _propose_unprompted(hazards, draw(key, 2 * run), budgets, best, queue)
-
-    arc_key = draw(key, 2 * run + 1)
-    all_count = not hazards.tipping.any()
-    if neighbours is not None:
-        scratch = room_for(neighbours)
-        unprompted = best.copy()
-    started = 0
-    count = 0
-    while waiting or started < len(adopters.node):
-        if started < len(adopters.node):
-            prefetch_heads(offsets, heads, adopters.node, started, best)
-            now = adopters.since[started]
-            node = signed(adopters.node[started])
-            started += 1
-        else:
-            now, node = pop(queue, waiting)
-            waiting -= 1
-            if now != best[node]:  # an earlier proposal has won
-                continue
-            if neighbours is not None and scratch.since[node] < np.inf:  # proposed twice
-                continue
-            order[count] = node
-            count += 1
-            check_signals_at(count)
+    best = work.best
+    all_count = len(work.exposures) == 0
+    for run in range(first, first + len(sizes)):
+        waiting = _begin(hazards, adopters, key, run, work)
+        arc_key = draw(key, 2 * run + 1)
         if neighbours is not None:
-            scratch.since[node] = now
-        # Where only one exposure counts, its draw is the same whoever gives it.
-        first_draw = place_of(hazards.places, node) * hazards.n_places if all_count else 0
-        next_step = _on_step(now + hazards.step / 2, hazards.step)
-        for arc in range(offsets[node], offsets[node + 1]):
-            other = signed(heads[arc])
-            if best[other] <= now:
-                continue
-            if neighbours is None and not all_count:
-                exposures[other] += 1
-                if exposures[other] != hazards.tipping[other]:
-                    continue
-            budget = exponential(arc_key, first_draw + place_of(hazards.places, other))
-            source = node
-            if neighbours is None:
-                time = _peer_time(hazards, other, now, budget / _along(hazards, arc))
+            scratch = room_for(neighbours)
+            unprompted = best.copy()
+        started = 0
+        count = 0
+        while waiting or started < len(adopters.node):
+            check_signals_at(started + count)
+            if started < len(adopters.node):
+                prefetch_heads(offsets, heads, adopters.node, started, best)
+                prefetch_heads(offsets, heads, adopters.node, started, hazards.peer)
+                now = adopters.since[started]
+                node = signed(adopters.node[started])
+                started += 1
             else:
-                span = (max(0.0, _entry(hazards, other)), hazards.until)
-                way = (signed(arc), node, other)
-                time, _, source = peer_outcome(
-                    neighbours, hazards.course, way, span, budget, scratch
-                )
-                if not all_count:  # this takes the place of what was proposed before
-                    best[other] = unprompted[other]
-                    parent[other] = -1
-            time = max(_on_step(time, hazards.step), next_step)
-            if time < best[other] and time <= hazards.until:
-                best[other] = time
-                parent[other] = source
-                waiting = push(queue, waiting, time, other)
-    order = order[:count]
-    return order, best[order], parent[order]
+                now, node = pop(work.queue, waiting)
+                waiting -= 1
+                if now != best[node]:  # an earlier proposal has won
+                    continue
+                if neighbours is not None and scratch.since[node] < np.inf:  # proposed twice
+                    continue
+                work.order[count] = node
+                count += 1
+            # Where only one exposure counts, its draw is the same whoever gives it.
+            first_draw = place_of(hazards.places, node) * hazards.n_places if all_count else 0
+            next_step = _on_step(now + hazards.step / 2, hazards.step)
+            if neighbours is None:
+                listed = _sift(hazards, node, now, arc_key, first_draw, work)
+            else:
+                scratch.since[node] = now
+                listed = signed(offsets[node + 1] - offsets[node])
+            for at in range(listed):
+                arc = signed(work.hopeful[at] if neighbours is None else offsets[node] + at)
+                other = signed(heads[arc])
+                if best[other] <= now:
+                    continue
+                budget = exponential(arc_key, first_draw + place_of(hazards.places, other))
+                source = node
+                if neighbours is None:
+                    time = _peer_time(hazards, other, now, budget / _along(hazards, arc))
+                else:
+                    span = (max(0.0, _entry(hazards, other)), hazards.until)
+                    way = (arc, node, other)
+                    time, _, source = peer_outcome(
+                        neighbours, hazards.course, way, span, budget, scratch
+                    )
+                    if not all_count:  # this takes the place of what was proposed before
+                        best[other] = unprompted[other]
+                        work.parent[other] = -1
+                time = max(_on_step(time, hazards.step), next_step)
+                if time < best[other] and time <= hazards.until:
+                    best[other] = time
+                    work.parent[other] = source
+                    waiting = push(work.queue, waiting, time, other)
+        sizes[run - first] = len(adopters.node) + count
+        for at in range(count if len(hits) else 0):
+            hits[work.order[at]] += 1
 
 
-@kernel
+def adopt(
+    hazards: Hazards, adopters: Adopters, neighbours: Neighbours | None, key: Bits, run: int
+) -> tuple[Ints, Floats, Ints]:
+    """The new adopters in order, with their times and parents."""
+    work = _work_for(hazards)
+    sizes = np.empty(1, np.int64)
+    _adopt(hazards, adopters, neighbours, key, run, sizes, _NO_HITS, work)
+    order = work.order[: sizes[0] - len(adopters.node)].copy()
+    return order, work.best[order], work.parent[order]
+
+
 def adopt_many(
     hazards: Hazards,
     adopters: Adopters,
@@ -225,10 +298,5 @@ def adopt_many(
     sizes: Ints,
     hits: Ints,
 ) -> None:
-    for row in range(len(sizes)):
-        nodes, _, _ = adopt(hazards, adopters, neighbours, key, first + row)
-        sizes[row] = len(adopters.node) + len(nodes)
-        for node in nodes:
-            hits[node] += 1
-    for node in adopters.node:
-        hits[node] += len(sizes)
+    _adopt(hazards, adopters, neighbours, key, first, sizes, hits, _work_for(hazards))
+    hits[adopters.node] += len(sizes)

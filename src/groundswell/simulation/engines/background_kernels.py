@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.draw_kernels import first_above
 from groundswell.runtime.kernel import inline
 
 
@@ -23,9 +22,9 @@ class Unprompted(NamedTuple):
 @inline
 def _between(xs: Floats, ys: Floats, x: float) -> float:
     """On the line through the points, which is flat beyond them."""
-    at = int(np.searchsorted(xs, x))
+    at = first_above(xs, 0, len(xs), x)
     if at == 0 or at == len(xs):
-        return float(ys[min(at, len(xs) - 1)])
+        return float(ys[at - 1 if at else 0])
     part = (x - xs[at - 1]) / (xs[at] - xs[at - 1])
     return float(ys[at - 1] + part * (ys[at] - ys[at - 1]))
 
@@ -41,7 +40,8 @@ def whole_hazard(background: Unprompted, node: int) -> float:
     if not len(background.entry):
         return float(background.cumulative[background.group[node], -1] * background.factor[node])
     total = 0.0
-    for band, factor in enumerate(background.by_band):
+    for band in range(len(background.by_band)):
+        factor = background.by_band[band]
         within = _up_to_band(background, node, band + 1) - _up_to_band(background, node, band)
         total += factor * within
     return total * float(background.factor[node])
@@ -51,7 +51,8 @@ def whole_hazard(background: Unprompted, node: int) -> float:
 def time_of(background: Unprompted, node: int, budget: float) -> float:
     """When the node's hazard reaches `budget`, which is less than its `whole_hazard`."""
     wanted = budget / background.factor[node]
-    for band, factor in enumerate(background.by_band):
+    for band in range(len(background.by_band)):
+        factor = background.by_band[band]
         before = _up_to_band(background, node, band)
         within = factor * (_up_to_band(background, node, band + 1) - before)
         if wanted <= within or band + 1 == len(background.by_band):
