@@ -40,6 +40,18 @@ gs.ensemble(net, model, seeds=[0], runs=2)
 print("begun", flush=True)
 gs.ensemble(net, model, seeds=[0], runs=10**7, threads=2)
 """
+COMMAND = """
+import os, sys
+import groundswell as gs
+from groundswell.cli.app import main
+os.chdir({folder!r})
+net = gs.ring_network(50_000)
+net.save("ring.csv")
+gs.ensemble(net, gs.IndependentCascade(1), seeds=[0], runs=2)
+print("begun", flush=True)
+sys.argv[1:] = "simulate --network ring.csv --model ic --p 1 --seeds 0 --runs 10000000".split()
+main()
+"""
 # Opening the terminal in a new session makes it the one whose Ctrl-C counts.
 TAKE_TERMINAL = """
 import os, signal
@@ -89,11 +101,12 @@ class Terminal:
     [
         (ENDLESS_KERNEL, "Spinning", "KeyboardInterrupt"),
         (MANY_RUNS, "ensemble: ", "KeyboardInterrupt"),
+        (COMMAND, "ensemble: ", "Interrupted."),
     ],
-    ids=["one kernel", "many runs"],
+    ids=["one kernel", "many runs", "command"],
 )
-def test_endless_work_shows_progress_and_stops_at_ctrl_c(program, label, last_word):
-    with Terminal(program) as terminal:
+def test_endless_work_shows_progress_and_stops_at_ctrl_c(program, label, last_word, tmp_path):
+    with Terminal(program.format(folder=str(tmp_path))) as terminal:
         terminal.wait_for("begun")
         terminal.screen = ""
         terminal.wait_for(label, seconds=20)

@@ -7,6 +7,7 @@ import numpy as np
 from groundswell.runtime.arrays import Ints, signed
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch
+from groundswell.runtime.signal_kernels import check_signals_at
 
 LIMB = 28  # bits; a limb times a degree fits in 64
 _AB = 1
@@ -55,6 +56,7 @@ def _in_record(state: int) -> int:
 def _wake_neighbours(game: Game, moves: Ints, record: Ints, waiting: Ints, count: int) -> int:
     """Update the records next to `moves`, and list each such node once, with who woke it."""
     for at in range(len(moves)):
+        check_signals_at(at)
         node = np.uint32(moves[at, _NODE])
         shift = _in_record(moves[at, _AFTER]) - _in_record(moves[at, _BEFORE])
         prefetch(game.heads, game.offsets[moves[min(at + _AHEAD, len(moves) - 1), _NODE]])

@@ -7,6 +7,7 @@ import numpy as np
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.kernel import kernel
 from groundswell.runtime.prefetch_kernels import prefetch
+from groundswell.runtime.signal_kernels import check_signals_at
 
 _AHEAD = 4  # nodes whose arcs are already being fetched
 
@@ -43,6 +44,7 @@ def count_down(
             tail += 1
     while head < tail and taken < rounds:
         for at in range(head, end):
+            check_signals_at(at)
             node = queue[at]
             prefetch(heads, offsets[queue[min(at + _AHEAD, tail - 1)]])
             for arc in range(offsets[node], offsets[node + np.uint32(1)]):
