@@ -15,7 +15,7 @@ from benchmarks.settings import CPU_TIME, REVISION, ROWS, SIZES
 # The longest first, so that two cores finish at about the same time.
 USUAL = [
     *("waits", "scaling", "revision", "cascades", "commands", "epidemics"),
-    *("huge", "structure", "seeding", "compiled", "overheads", "cores"),
+    *("huge", "structure", "seeding", "compiled", "timed", "overheads", "cores"),
 ]
 ON_REQUEST = ["reading", "switching"]
 _THREAD_LIMITS = (
