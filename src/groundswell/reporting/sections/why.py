@@ -100,6 +100,7 @@ def exposure(study: Study) -> Section:
     is_at_odds = study.has_peers and facts.standing in ("as chance", "below")
     return Section(
         findings=[exposure_words.summary(facts), *[nulls.BLUNTER] * is_at_odds],
+        text=["Here a person counts once for each item."] * study.has_many_items,
         figures=[Figure("exposure", "The exposure curve", reading, curve.plot)],
         tables=[
             Table("exposure", "The chance of adopting, by active neighbours", curve.frame),

@@ -22,12 +22,12 @@ def histogram(ax: Axes | None, null: pl.DataFrame) -> Axes:
 
 
 def bursts(ax: Axes | None, groups: pl.DataFrame) -> Axes:
-    ax = style.begin(ax, "Threshold at adoption", "Mean burstiness")
+    ax = style.begin(ax, "Threshold at adoption (and adoptions)", "Mean burstiness")
     at = np.arange(groups.height)
     style.intervals(ax, at, groups, "burstiness", "Observed")
     shuffled = groups["shuffled"].to_numpy()
     ax.plot(at + 0.12, shuffled, "s", color=style.GREY, label="Times shuffled", markersize=5)
     sizes = groups.select("threshold", "adopters").iter_rows()
-    ax.set_xticks(at, [f"{name}\n({count:,} people)" for name, count in sizes])
+    ax.set_xticks(at, [f"{name}\n({count:,})" for name, count in sizes])
     ax.set(xlim=(-0.5, groups.height - 0.5), ylim=(0, 1.03))
     return style.finish(ax, legend="above")
