@@ -34,6 +34,17 @@ def test_export():
     assert groups["nodes"].to_list() == [[9000, 9001, 9002, 9003]]
 
 
+def test_contacts():
+    names = followed("contacts")
+    exposures = names["run"].changes.filter(state="E")["time"]
+    assert (len(exposures) > 50, exposures.dt.weekday().max()) == (True, 5)
+    baseline, *others = names["found"].frame["cases"]
+    assert min(others) == others[0] < baseline / 4
+    assert max(others) < baseline / 2
+    closed = names["found"].runs.filter(scenario="close all for a week")["cases"]
+    assert closed.median() < baseline / 4 < baseline / 2 < closed.max()
+
+
 def test_budget():
     names = followed("budget")
     assert names["ours"].mean > 3 * names["usual"].mean

@@ -17,7 +17,7 @@ from docs.building import commands, reference, showing  # noqa: E402
 
 SOURCE = ROOT / "build" / "manual-source"  # laid out like the repository, so that links hold
 SITE = ROOT / "build" / "manual"
-TUTORIALS = ("survey", "export", "budget", "classroom")
+TUTORIALS = ("survey", "export", "contacts", "budget", "classroom")
 _LINK = re.compile(r"\]\(([^)#:]+)[)#]")
 
 
