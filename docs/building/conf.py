@@ -1,5 +1,7 @@
 """Sphinx's settings."""
 
+from numpydoc.xref import DEFAULT_LINKS
+
 import groundswell
 
 project = "Groundswell"
@@ -15,7 +17,8 @@ numpydoc_show_class_members = False  # autodoc gives them in full
 # Of the words in a type, only the public classes become links.
 numpydoc_xref_param_type = True
 numpydoc_xref_ignore = "all"
-numpydoc_xref_aliases = {
+numpydoc_xref_aliases = {word: word for word in DEFAULT_LINKS}  # those lead to other sites
+numpydoc_xref_aliases |= {
     name: f"~{part.__name__}.{name}"
     for part in (groundswell, groundswell.theory, groundswell.superstar)
     for name in part.__all__
