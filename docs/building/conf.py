@@ -9,6 +9,7 @@ release = groundswell.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "numpydoc"]
 
 myst_heading_anchors = 4
+smartquotes = False  # a flag must be fit to copy
 default_role = "literal"
 autosummary_generate = False
 autodoc_typehints = "none"  # the docstrings give the types in plainer words
@@ -19,7 +20,7 @@ numpydoc_xref_param_type = True
 numpydoc_xref_ignore = "all"
 numpydoc_xref_aliases = {word: word for word in DEFAULT_LINKS}  # those lead to other sites
 numpydoc_xref_aliases |= {
-    name: f"~{part.__name__}.{name}"
+    name: f"{part.__name__}.{name}"
     for part in (groundswell, groundswell.theory, groundswell.superstar)
     for name in part.__all__
     if name[0].isupper()

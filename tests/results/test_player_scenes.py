@@ -150,3 +150,12 @@ def test_exposure_on_a_dated_network_is_that_of_the_thresholds(direction):
     shown = [each for each in people_of(gs.cascades(net, log, window=3).player()) if each["time"]]
     expected = gs.activation_thresholds(net, log).frame.sort("node").select("k_in", "k_a")
     assert [(each["neighbours"], each["before"]) for each in shown] == expected.rows()
+
+
+def test_a_dated_run_has_dates_and_the_contacts_of_the_moment():
+    times = ["2024-09-02T09:00", "2024-09-02T10:00", "2024-09-02T11:00"]
+    rows = {"time": times, "first": ["a", "b", "a"], "second": ["b", "c", "c"]}
+    net = gs.Network.from_frame(rows, direction="undirected", time="time", duration="1m")
+    _, b, c = people_of(gs.simulate(net, gs.SI("100/s"), seeds=["a"], rng=1).player())
+    assert (c["from"], c["neighbours"], c["before"]) == ("b", 1, 1)
+    assert b["time"].startswith("2 Sep 2024, 09:00")
