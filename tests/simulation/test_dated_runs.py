@@ -136,6 +136,16 @@ def test_the_school_against_a_pass_over_its_contacts():
     assert same_mean(many.sizes[many.sizes > 100], [size for size in sizes if size > 100])
 
 
+def test_sizes_alone_are_those_of_the_runs_in_full():
+    net = dated(random_spells(1, n=60, rows=900))
+    model = gs.SEIR(0.3, latent=1, duration=stats.gamma(3))
+    earlier = gs.simulate(net, model, seeds=range(5), until=2, rng=1)
+    options = {"initial": earlier, "seeds": gs.RandomSeeds(count=1), "runs": 50, "rng": 1}
+    many = gs.ensemble(net, model, until=9, **options)
+    assert many.peaks["size"].to_list() == many.sizes.tolist()
+    assert many.states.equals(gs.ensemble(net, model, until=9, times=[9], **options).states)
+
+
 def test_the_run_s_clock_is_the_network_s():
     net = dated([("a", "b", "2024-03-01", "2024-03-02"), ("b", "c", "2024-03-05", "2024-03-09")])
     day = [datetime(2024, 3, number, tzinfo=UTC) for number in range(1, 10)]

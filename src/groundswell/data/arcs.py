@@ -21,6 +21,7 @@ from groundswell.errors import InputError
 from groundswell.hints import Id
 from groundswell.runtime.arrays import Flags, Floats, Ints, group_of_each, offsets_of, plain
 from groundswell.runtime.memory import require_memory
+from groundswell.tables.clock import Clock
 
 if TYPE_CHECKING:
     from groundswell.data.timetable_kernels import Spells
@@ -121,12 +122,11 @@ class Arcs:
     @cached_property
     def spells(self) -> "Spells":
         """When each arc holds, for kernels."""
-        from groundswell.data.timetable_kernels import Spells
-
         united = self.dates_only
         if united.timetables is None:
-            return Spells(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0), np.empty(0))
-        return united.timetables.of(plain(united.columns[TIMETABLE], np.int32))
+            none = np.empty(0, np.int32)
+            return Timetables(none, np.empty(0), np.empty(0), Clock()).of(none)
+        return united.timetables.of(united.columns[TIMETABLE].to_numpy())
 
     def weighing(self, weights: Floats) -> "Arcs":
         """With these weights as the only column."""

@@ -47,11 +47,13 @@ def arcs_at(arcs: Arcs, time: Moment) -> Arcs:
 
 def aggregated(arcs: Arcs) -> Arcs:
     """Arcs that have no weights get the time for which they hold, if all of them end."""
+    from groundswell.data.timetable_kernels import total_times
+
     timetables_of(arcs)
     rows = listings_of(arcs).drop(TIMETABLE)
     ties = ties_of(arcs)
-    assert ties.timetables is not None
-    totals = ties.timetables.totals()[ties.timetable]
+    assert ties.timetables is not None and ties.timetable is not None
+    totals = total_times(ties.timetables.of(ties.timetable), 0.0)
     if arcs.weights is None and np.isfinite(totals).all():
         rows = rows.with_columns(weight=totals[ties.of_listings])
     return with_listings(arcs, rows)

@@ -17,10 +17,11 @@ def arcs_by_head(net: Network) -> Ints:
 def spells_in(net: Network) -> Spells:
     """In the order of `net.arcs_in`."""
     spells = net.arcs.spells
-    if not net.is_dated or not net.directed:
+    timetables = net.arcs.dates_only.timetables
+    if timetables is None or not net.directed:
         return spells
     by_head = arcs_by_head(net)
-    return prepared(net, "spells in", lambda: spells._replace(timetable=spells.timetable[by_head]))
+    return prepared(net, "spells in", lambda: timetables.of(spells.timetable[by_head]))
 
 
 def in_degrees_at(net: Network, nodes: Ints, times: Floats) -> Ints:

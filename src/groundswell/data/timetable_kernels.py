@@ -7,6 +7,8 @@ import numpy as np
 from groundswell.runtime.arrays import Flags, Floats, Ints, signed
 from groundswell.runtime.kernel import inline, kernel
 
+_COUNTED = 32  # times, among which counting beats halving, as no step waits for another
+
 
 class Spells(NamedTuple):
     """When each of some edges holds. Without dates, all four are empty."""
@@ -29,11 +31,14 @@ class Degrees(NamedTuple):
 def first_after(times: Floats, low: int, high: int, time: float) -> int:
     """The first position from `low` on whose time is later, or else `high`."""
     length = high - low
-    while length > 1:
+    while length > _COUNTED:
         half = length >> 1
         low += half * (times[np.uint64(low + half - 1)] <= time)
         length -= half
-    return low + (length > 0 and times[np.uint64(low)] <= time)
+    found = low
+    for at in range(np.uint64(low), np.uint64(low + length)):
+        found += times[at] <= time
+    return found
 
 
 @inline
@@ -77,6 +82,16 @@ def hold_at(spells: Spells, time: float) -> Flags:
     for edge in range(len(found)):
         found[edge] = holds(spells, edge, time, time)
     return found
+
+
+@kernel
+def total_times(spells: Spells, extra: float) -> Floats:
+    """For how long each edge holds, with `extra` added to each of its spells."""
+    totals = np.zeros(len(spells.timetable))
+    for edge, timetable in enumerate(spells.timetable):
+        for spell in range(spells.offsets[timetable], spells.offsets[timetable + 1]):
+            totals[edge] += spells.until[spell] - spells.since[spell] + extra
+    return totals
 
 
 @kernel

@@ -42,6 +42,8 @@ class Timetables:
         """For kernels: of edges with the timetables of these numbers."""
         from groundswell.data.timetable_kernels import Spells
 
+        numbers = np.ascontiguousarray(numbers, np.int32).view()
+        numbers.flags.writeable = False  # as a column's own memory is, which so needs no copy
         return Spells(numbers, self.offsets, self.since, self.until)
 
     def counts(self, numbers: Ints) -> Ints:
@@ -61,12 +63,6 @@ class Timetables:
         spells = spells[np.lexsort((self.since[spells], groups[owners]))]
         is_first = starts_of_runs(groups[owners])
         return Timetables.merging(is_first, self.since[spells], self.until[spells], self.clock)
-
-    def totals(self) -> Floats:
-        """How long each holds in all."""
-        if not len(self.since):
-            return self.since
-        return np.add.reduceat(self.until - self.since, self.offsets[:-1])
 
     @cached_property
     def span(self) -> tuple[float, float]:

@@ -22,6 +22,7 @@ from groundswell.results.estimates import LEVEL, Estimate, Z
 from groundswell.runtime.arrays import Floats
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import generator_for, key_for
+from groundswell.simulation.dials import log_dial
 from groundswell.simulation.engines.choice import engine_for
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.starts import state_at_end
@@ -63,7 +64,7 @@ def effects_of(
     if futures is None:
         moments = np.linspace(0, horizon, _POINTS)
         models = [why.model] * draws
-        start = fresh_state(labels, why.model)
+        start = replace(fresh_state(labels, why.model), dial=log_dial(timeline))
     else:
         moments = np.linspace(0, _FASTEST * horizon, _POINTS)
         models = why.mechanisms.draws(why.verdict, moments[-1], draws, rng)

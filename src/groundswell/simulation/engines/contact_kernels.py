@@ -62,3 +62,30 @@ def find_contacts(
         count += collect_lanes(stream, first, end, bound, net.sizes, sizes_at, found, count)
         first += LANES
     return count
+
+
+@inline
+def sift(
+    net: Contacts,
+    stream: Bits,
+    node: int,
+    pressure: float,
+    states: Ints,
+    found: Ints,
+    budgets: Floats,
+) -> int:
+    """Find the arcs to the first state that may carry a contact, and their budgets.
+
+    Each step is made for all of them, so that their waits overlap.
+    """
+    n_open = 0
+    for arc in found[: find_contacts(net, stream, node, bound_for(net, pressure), found, 0)]:
+        found[np.uint64(n_open)] = arc
+        n_open += states[net.heads[arc]] == 0
+    count = 0
+    for arc in found[:n_open]:
+        budget = budget_of(net, stream, arc, 0)
+        found[np.uint64(count)] = arc
+        budgets[np.uint64(count)] = budget
+        count += net.is_even or budget <= pressure * net.sizes[arc]
+    return count

@@ -16,9 +16,8 @@ from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.simulation.engines.contact_kernels import (
     Contacts,
     arc_stream,
-    bound_for,
     budget_of,
-    find_contacts,
+    sift,
 )
 from groundswell.simulation.engines.passage_state_kernels import (
     Varying,
@@ -142,30 +141,6 @@ def _offer(
 
 
 @inline
-def _sift(net: Contacts, work: Work, stream: Bits, node: int, pressure: float) -> int:
-    """Find the arcs to the first state that may carry a contact, and their budgets.
-
-    Each step is made for all of them, so that their waits overlap.
-    """
-    n_open = 0
-    for arc in work.found[
-        : find_contacts(net, stream, node, bound_for(net, pressure), work.found, 0)
-    ]:
-        is_open = work.states[net.heads[arc]] == 0
-        prefetch(work.records, net.heads[arc] * is_open)
-        prefetch(work.due, net.heads[arc] * is_open)
-        work.found[np.uint64(n_open)] = arc
-        n_open += is_open
-    count = 0
-    for arc in work.found[:n_open]:
-        budget = budget_of(net, stream, arc, 0)
-        work.found[np.uint64(count)] = arc
-        work.budgets[np.uint64(count)] = budget
-        count += net.is_even or budget <= pressure * net.sizes[arc]
-    return count
-
-
-@inline
 def draw_contacts(
     net: Contacts,
     courses: Courses,
@@ -182,7 +157,11 @@ def draw_contacts(
     if is_sifted:
         pressure = _pressure(courses, varying, work, node, until)
         first = 0
-        end = _sift(net, work, arc_stream(run, work.records[node].turn), node, pressure)
+        stream = arc_stream(run, work.records[node].turn)
+        end = sift(net, stream, node, pressure, work.states, work.found, work.budgets)
+        for found in work.found[:end]:
+            prefetch(work.records, net.heads[found])
+            prefetch(work.due, net.heads[found])
     else:
         offsets = net.offsets if is_out else net.in_offsets
         first = signed(offsets[node])

@@ -24,8 +24,8 @@ from groundswell.simulation.engines.start_kernels import Start, draw_seeds
 from groundswell.simulation.engines.wait_kernels import Courses, stay, stay_key
 
 BATCH = 128
-_WAS_ACTIVE = 128  # in a node's status, beside its state
-_STATE = _WAS_ACTIVE - 1
+WAS_ACTIVE = 128  # in a node's status, beside its state
+_STATE = WAS_ACTIVE - 1
 _CROWD = 12  # with more than one node in this many reached, a sweep beats a list
 _AHEAD = 16
 
@@ -42,23 +42,23 @@ class Reach(NamedTuple):
 
 
 @inline
-def _add(work: Reach, count: int, node: int, state: int, turn: int) -> None:
+def enlist(work: Reach, count: int, node: int, state: int, turn: int) -> None:
     work.nodes[np.uint64(count)] = node
     work.states[np.uint64(count)] = state
     work.turns[np.uint64(count)] = turn
 
 
 @inline
-def _begin(net: Contacts, start: Start, work: Reach, run: Bits) -> int:
+def begin(net: Contacts, start: Start, work: Reach, run: Bits) -> int:
     for at, node in enumerate(start.nodes):
         work.status[node] = start.states[at]
-        _add(work, at, node, start.states[at], 0)
+        enlist(work, at, node, start.states[at], 0)
     count = len(start.nodes)
     drawn = work.found[: start.n_drawn]
     draw_seeds(net.node_places, start.n_places, run, work.status, drawn)
     for node in drawn:
         work.status[node] = start.seed_state
-        _add(work, count, node, start.seed_state, 1)
+        enlist(work, count, node, start.seed_state, 1)
         count += 1
     return count
 
@@ -81,10 +81,10 @@ def _draw_stays(
         if length < np.inf:
             state = after
             was_active |= courses.is_active[after]
-            _add(work, count, node, after, turn + 1)
+            enlist(work, count, node, after, turn + 1)
             has_waits = courses.waits[after] < courses.waits[after + 1]
             count += has_waits or courses.leaving[after] > 0 or courses.fastest[after] > 0
-        work.status[node] = work.status[node] & _WAS_ACTIVE | _WAS_ACTIVE * was_active | state
+        work.status[node] = work.status[node] & WAS_ACTIVE | WAS_ACTIVE * was_active | state
     return count
 
 
@@ -116,25 +116,25 @@ def _infect(net: Contacts, work: Reach, n_found: int, count: int) -> int:
     for at, node in enumerate(found):
         prefetch(work.status, found[min(at + _AHEAD, n_found - 1)])
         status = work.status[node]
-        _add(work, count, node, work.caught, 1)
+        enlist(work, count, node, work.caught, 1)
         count += status == 0
         work.status[node] = status + work.caught * (status == 0)
     return count
 
 
 @inline
-def _add_up(start: Start, work: Reach, count: int, tally: Tally) -> int:
+def add_up(start: Start, work: Reach, count: int, tally: Tally) -> int:
     """Add a run to the tally, and clear after it. Gives its size."""
     status = work.status
     for node in start.active_so_far:
-        status[node] |= _WAS_ACTIVE
+        status[node] |= WAS_ACTIVE
         work.nodes[count] = node
         count += 1
     size = 0
     if count * _CROWD < len(status):
         for node in work.nodes[:count]:
-            size += status[node] >= _WAS_ACTIVE
-            tally.hits[node] += status[node] >= _WAS_ACTIVE
+            size += status[node] >= WAS_ACTIVE
+            tally.hits[node] += status[node] >= WAS_ACTIVE
             if len(tally.ends):
                 tally.ends[status[node] & _STATE, node] += status[node] & _STATE > 0
             status[node] = 0
@@ -144,8 +144,8 @@ def _add_up(start: Start, work: Reach, count: int, tally: Tally) -> int:
         for node in range(len(status)):
             ends[node] += status[node] & _STATE == state
     for node in range(len(status)):
-        size += status[node] >= _WAS_ACTIVE
-        tally.hits[node] += status[node] >= _WAS_ACTIVE
+        size += status[node] >= WAS_ACTIVE
+        tally.hits[node] += status[node] >= WAS_ACTIVE
         status[node] = 0
     return size
 
@@ -156,7 +156,7 @@ def run_reaches(
 ) -> None:
     for row in range(len(tally.sizes)):
         run = draw(key, first + row)
-        count = _begin(net, start, work, run)
+        count = begin(net, start, work, run)
         taken = 0
         n_batches = 0
         while taken < count:
@@ -168,4 +168,4 @@ def run_reaches(
                 prefetch(net.offsets, work.nodes[np.uint64(at)])
             count = _draw_stays(net, courses, start, work, run, batch, count)
             count = _infect(net, work, _find_batch(net, work, run, batch), count)
-        tally.sizes[row] = _add_up(start, work, count, tally)
+        tally.sizes[row] = add_up(start, work, count, tally)

@@ -4,8 +4,12 @@ import numpy as np
 
 from groundswell.data.timetable_kernels import first_after, spells_after
 from groundswell.runtime.kernel import inline
+from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.simulation.engines.scale_kernels import Scales, period_at
 from groundswell.simulation.engines.tie_kernels import Ties
+
+_A_LINE = 8  # times in a line of the cache
+_LINES = 3
 
 
 @inline
@@ -17,6 +21,16 @@ def under_scales(scales: Scales, begin: float, wait: float) -> float:
     period = first_after(scales.totals, period + 1, len(scales.totals), total) - 1
     rest = (total - scales.totals[period]) / scales.common[period, 0]
     return float(max(scales.edges[period], 0.0) + rest)
+
+
+@inline
+def fetch_spells(ties: Ties, arc: int) -> None:
+    """Start fetching an arc's first spells."""
+    spells = ties.spells
+    first = spells.offsets[np.uint32(spells.timetable[arc])]
+    for line in range(_LINES):
+        prefetch(spells.since, first + _A_LINE * line)
+        prefetch(spells.until, first + _A_LINE * line)
 
 
 @inline

@@ -49,7 +49,7 @@ class Variation:
         self._tries_once = isinstance(given, IndependentCascade)
         self.schedule = Schedule(setup)
         self._rates = as_rates(contact_rates_by_layer(setup.net, model), model.in_rounds)
-        self._ties = ties_for(
+        self.ties = ties_for(
             setup,
             weights,
             is_weighted=model.weighted,
@@ -65,12 +65,21 @@ class Variation:
         key = (
             "sizes",
             weighing,
-            len(self._ties.first),
+            len(self.ties.first),
             *by_layer,
-            self._ties.unit,
+            self.ties.unit,
             model.in_rounds,
         )
-        self.sizes = prepared(setup.net, key, lambda: arc_sizes(self._ties, by_layer))
+        self.sizes = prepared(setup.net, key, lambda: arc_sizes(self.ties, by_layer))
+
+    @property
+    def _is_steady(self) -> bool:
+        return not (self._model.in_rounds or self._model.profile or len(self.ties.first))
+
+    @property
+    def has_only_dates(self) -> bool:
+        is_dated = len(self.ties.spells.timetable) > 0
+        return is_dated and self._is_steady and not self._setup.interventions
 
     def _infected_at_start(self) -> Floats:
         start = self._start
@@ -85,12 +94,12 @@ class Variation:
         profile = self._model.profile
         n_moves = len(self.schedule.moves)
         return Varying(
-            ties=self._ties,
+            ties=self.ties,
             scales=self.schedule.fresh_scales(),
             rates=self._rates,
             most=self._most,
             tries_once=self._tries_once,
-            is_steady=not (self._model.in_rounds or profile or len(self._ties.first)),
+            is_steady=self._is_steady,
             ages=NO_FLOATS if profile is None else profile.curve.times,
             infectiousness=NO_FLOATS if profile is None else profile.curve.totals,
             infected_at_start=NO_FLOATS if profile is None else self._infected_at_start(),

@@ -6,6 +6,7 @@ import numpy as np
 
 from groundswell.data.network import Network, prepared
 from groundswell.data.ties import ties_of
+from groundswell.data.timetable_kernels import total_times
 from groundswell.runtime.arrays import Floats, Ints, offsets_of, sum_by
 from groundswell.simulation.engines.contacts import NO_FLOATS
 from groundswell.simulation.engines.tie_kernels import Ties
@@ -68,10 +69,10 @@ def arc_sizes(ties: Ties, by_layer: Floats) -> Floats:
     if len(ties.layers):
         sizes = sizes * by_layer[ties.layers]
     if len(spells.timetable):
-        totals = np.add.reduceat(spells.until - spells.since, spells.offsets[:-1])
-        if ties.in_rounds:  # a spell may reach into a round at either end
-            totals = totals / ties.unit + 2 * np.diff(spells.offsets)
-        totals = totals.clip(max=_ENDLESS, out=totals)[spells.timetable]
+        # A spell may reach into a round at either end.
+        totals = total_times(spells, 2 * ties.unit * ties.in_rounds)
+        totals *= ties.per_unit
+        totals.clip(max=_ENDLESS, out=totals)
         sizes = np.multiply(totals, sizes, out=totals)
     if len(ties.first) > 1:
         return np.add.reduceat(sizes, ties.first[:-1])
