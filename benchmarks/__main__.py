@@ -56,6 +56,7 @@ def main():
     }
     os.environ.update({name: value for name, value in given.items() if value})
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     if options.write or options.jobs > 1:
         agreed = page.run_apart(groups, options.jobs, options.write)
     else:

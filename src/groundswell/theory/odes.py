@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 from scipy import optimize, special
-from scipy.integrate import solve_ivp
 
 from groundswell.errors import InputError, check_choice, check_number
 from groundswell.models.base import Model
@@ -109,6 +108,8 @@ class _Path:
     def __init__(
         self, model: Compartmental, flows: Flows, rates: Floats, counts: Floats, end: float
     ) -> None:
+        from scipy.integrate import solve_ivp  # slow to load, and fits do without it
+
         self.total = counts.sum()
         self._flows = flows
         self._start = np.append(counts, counts[model.is_active].sum())
