@@ -8,7 +8,6 @@ from groundswell.runtime.kernel import kernel
 @kernel
 def _drain(calendar, records, nodes, waits, at_first):
     """Some bookings are made at once, and then three after each that is taken."""
-    offsets = np.zeros(len(records), np.uint32)
     order = np.full(len(nodes), -1)
     clear(calendar)
     time = 0.0
@@ -17,7 +16,7 @@ def _drain(calendar, records, nodes, waits, at_first):
         while made < min(at_first + 3 * turn, len(nodes)):
             book(calendar, records[nodes[made]], nodes[made], time + waits[made])
             made += 1
-        time, order[turn] = take(calendar, np.inf, records, offsets, offsets)
+        time, order[turn] = take(calendar, np.inf, records)
         if order[turn] < 0:
             break
     return order[order >= 0]

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Floats, Ints, signed
+from groundswell.runtime.arrays import Floats, Ints, signed, unsigned
 from groundswell.runtime.kernel import inline
-from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.queue_kernels import SPARE, Queue, pop, push
 
 # Positions in `Calendar.cursor`
@@ -21,9 +20,6 @@ _FEW = 96  # bookings, which are all sorted at once
 _SAMPLE = 32  # times, of which so many of the earliest set the horizon:
 _EARLIEST = 4
 _PATIENCE = 16  # steps of insertion a booking, after which the heap takes the rest
-_RECORDS_AHEAD = 16
-_HEADS_AHEAD = 8
-_HALF_A_LINE = 8  # heads
 
 
 class Calendar(NamedTuple):
@@ -178,21 +174,14 @@ def _fill_row(calendar: Calendar) -> None:
 
 
 @inline
-def _fetch_ahead(calendar: Calendar, records: Any, offsets: Ints, heads: Ints) -> None:
-    at = calendar.cursor[_NEXT]
-    last = calendar.cursor[_ROW_END] - 1
-    node = np.uint32(calendar.row.nodes[np.uint64(min(at + _RECORDS_AHEAD, last))])
-    prefetch(records, node)
-    prefetch(offsets, node)
-    first = offsets[np.uint32(calendar.row.nodes[np.uint64(min(at + _HEADS_AHEAD, last))])]
-    prefetch(heads, first)
-    prefetch(heads, first + _HALF_A_LINE)
+def coming(calendar: Calendar, ahead: int) -> int:
+    """A node whose turn is about so many bookings away, for fetching what it will need."""
+    at = min(calendar.cursor[_NEXT] + ahead, calendar.cursor[_ROW_END] - 1)
+    return unsigned(calendar.row.nodes[np.uint64(at)] if at >= 0 else 0)
 
 
 @inline
-def take(
-    calendar: Calendar, limit: float, records: Any, offsets: Ints, heads: Ints
-) -> tuple[float, int]:
+def take(calendar: Calendar, limit: float, records: Any) -> tuple[float, int]:
     """The earliest time, and its node. If that is after `limit` it stays, and the node is -1."""
     cursor = calendar.cursor
     if cursor[_PILED] + cursor[_HEAPED] + cursor[_ROW_END] > cursor[_PURGE_FROM]:
@@ -215,7 +204,6 @@ def take(
             pop(calendar.heap, cursor[_HEAPED])
             cursor[_HEAPED] -= 1
         else:
-            _fetch_ahead(calendar, records, offsets, heads)
             cursor[_NEXT] += 1
         if counts:
             return time, signed(np.uint32(ticket))

@@ -6,9 +6,10 @@ Changes are made in order of time, so the stays may have any law, and anything m
 import numpy as np
 
 from groundswell.runtime.arrays import Bits, signed, unsigned
-from groundswell.runtime.calendar_kernels import clear, take
+from groundswell.runtime.calendar_kernels import clear, coming, take
 from groundswell.runtime.draw_kernels import draw, place_of
 from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.agenda_kernels import choose_moved, next_due, pull_triggers
 from groundswell.simulation.engines.base import Tally
@@ -34,6 +35,8 @@ from groundswell.simulation.engines.scale_kernels import tabulate
 from groundswell.simulation.engines.start_kernels import Start, draw_seeds
 from groundswell.simulation.engines.wait_kernels import Courses, stay_key
 
+_NODES_AHEAD = 14
+_ARCS_AHEAD = 6
 _NEARLY = 1 - 1e-12  # a move at three times 0.1 belongs to a run that ends at 0.3
 
 
@@ -159,6 +162,23 @@ def _change(
 
 
 @inline
+def _fetch_ahead(net: Contacts, work: Work) -> None:
+    """Stale bookings are skipped, so each turn fetches for two."""
+    for ahead in (_NODES_AHEAD, _NODES_AHEAD + 1):
+        node = coming(work.calendar, ahead)
+        prefetch(work.records, node)
+        prefetch(net.offsets, node)
+        prefetch(work.due, node)
+        prefetch(work.states, node)
+        prefetch(work.marks, node)
+        prefetch(work.own_next, node)
+        prefetch(work.source_states, node)
+    node = coming(work.calendar, _ARCS_AHEAD)
+    prefetch(net.heads, net.offsets[node])
+    prefetch(net.heads, net.offsets[node + np.uint32(1)])
+
+
+@inline
 def _count_up_to(start: Start, work: Work, tally: Tally, row: int, cell: int, now: float) -> int:
     """Fill in the times of the grid that lie before `now`."""
     while cell < len(start.grid) and start.grid[cell] < now * _NEARLY:
@@ -209,7 +229,8 @@ def run_passages(
                 task = work.tasks[np.uint64(work.cursor[TASKS])]
                 draw_contacts(net, courses, varying, work, run, task, start.until)
             limit = min(_last_in_turn(courses, alarm), last)
-            time, taken = take(work.calendar, limit, work.records, net.offsets, net.heads)
+            _fetch_ahead(net, work)
+            time, taken = take(work.calendar, limit, work.records)
             if taken < 0:
                 if varying is not None and alarm < np.inf and alarm * _NEARLY <= start.until:
                     is_still = time == np.inf

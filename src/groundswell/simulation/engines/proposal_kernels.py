@@ -162,6 +162,8 @@ def draw_contacts(
         for found in work.found[:end]:
             prefetch(work.records, net.heads[found])
             prefetch(work.due, net.heads[found])
+            prefetch(work.marks, net.heads[found])
+            prefetch(work.source_states, net.heads[found])
     else:
         offsets = net.offsets if is_out else net.in_offsets
         first = signed(offsets[node])
