@@ -46,6 +46,7 @@ calibrate: .venv/core
 	$(BIN)/python -m benchmarks.forecast_calibration
 	$(BIN)/python -m benchmarks.curve_calibration
 	$(BIN)/python -m benchmarks.story_calibration
+	$(BIN)/python -m benchmarks.time_calibration
 
 .venv/core: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

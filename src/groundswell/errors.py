@@ -30,6 +30,8 @@ def listing(values: Iterable[object], most: int = 8) -> str:
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if not len(choices):
+        raise InputError(f"{name} cannot be {value!r}, as there are none to choose from.")
     if value not in list(choices):
         raise InputError(f"{name} must be one of {listing(choices, 20)}, not {value!r}.")
 

@@ -72,6 +72,19 @@ def test_contacts_last_for_their_duration():
     assert own.aggregated().edges().rows() == [(1, 2, 5), (2, 1, 10)]
 
 
+@pytest.mark.parametrize(
+    ("column", "cell"), [("minutes", 15), ("Duration (min)", 15), ("d", "00:15:00"), ("d", 900)]
+)
+def test_a_column_of_durations_may_name_its_unit(column, cell):
+    path = written(f"t,a,b,{column}\n2024-05-01 09:00,1,2,{cell}\n")
+    net = gs.read_network(path, direction="undirected", time="t", duration=column)
+    assert net.aggregated().edges().rows() == [(1, 2, 900)]
+
+
+def test_the_year_9999_is_no_end():
+    assert dated([(1, 2, "2024-01-01", "9999-12-31")]).edges()["until"].to_list() == [None]
+
+
 def test_layers_keep_their_own_dates():
     rows = {"a": [1, 1], "b": [2, 2], "layer": ["home", "work"], "since": [0, 2], "until": [3, 9]}
     net = gs.Network.from_frame(rows, direction="undirected")
@@ -102,6 +115,10 @@ def test_columns_of_those_names_date_the_edges_unless_declined():
         ("a,b,since,until\n1,2,0,1\n1,2,5,3\n", {}, "line 3.*before it starts"),
         ("a,b,since,until\n1,2,2024-01-01,3\n", {}, "mixes dates with plain numbers"),
         ("a,b,since,until\n1,2,4,4\n", {}, "duration="),
+        ("a,b,since\n1,2,4\n1,3,2024-01-01\n1,4,5\n", {}, "line 3.*mixes dates"),
+        ("a,b,since,end\n1,2,4,5\n", {}, "'end'.*until="),
+        ("a,b,t\n1,2,2024-01-01\n1,3,2024-01-02\n", {"time": "t", "duration": 1}, "'1d'"),
+        ("a,b,since,weight\n1,2,4,5\n", {"combine": "sum"}, "combine='mean'"),
         ("a,b,t\n1,2,4\n", {"time": "t"}, "how long each contact lasts"),
         ("a,b,t\n1,2,4\n", {"time": "t", "duration": "20s"}, "plain numbers"),
         ("a,b,t,d\n1,2,4,-1\n", {"time": "t", "duration": "d"}, "before it starts"),

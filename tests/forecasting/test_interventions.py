@@ -21,6 +21,7 @@ def test_a_forecast_under_interventions_holds_the_planted_truth(plan):
     assert found.effect.low < change < found.effect.high
     assert found.effect.sign == (1 if change > 0 else -1)
     assert found.frame["median"].is_sorted()
+    assert found.frame["low"][-1] >= PAST.size + getattr(plan, "count", 0)
 
 
 def test_interventions_need_a_network_and_a_future():

@@ -362,7 +362,7 @@ def test_the_report_names_people(platform, monkeypatch):
     main()
     page = Path("report.html").read_text()
     assert ">ann<" in page
-    assert "cy: joined" in page
+    assert '"cy"' in page
 
 
 def test_several_files_are_one_log():

@@ -84,6 +84,24 @@ def test_links_that_follow_adoption_do_not_pass_for_influence():
     assert gs.explain(net, log, rng=1).verdict == "spontaneous"
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_joining_a_growing_network_does_not_pass_for_influence(seed):
+    random = np.random.default_rng(seed)
+    joined = random.uniform(0, 50, 1000)
+    a, b = random.integers(1000, size=(2, 8000))
+    edges = {"a": a, "b": b, "since": np.maximum(joined[a], joined[b])}
+    net = gs.Network.from_frame(edges, direction="follows", nodes=range(1000))
+    times = joined + random.exponential(50, 1000)
+    log = events([row for row in enumerate(times) if row[1] < 60], start=0, end=60)
+    assert gs.explain(net, log, rng=1).verdict == "spontaneous"
+
+
+def test_events_outside_all_edges_are_pointed_out():
+    net = dated([(node, node + 1, 0, 1) for node in range(30)])
+    with pytest.warns(gs.DataWarning, match="same unit"):
+        gs.activation_thresholds(net, events([(node, 5 + node) for node in range(30)]))
+
+
 def test_a_log_and_a_network_meet_on_one_clock():
     net = dated([("a", "b", "2024-01-01", "2024-03-01"), ("a", "c", "2024-03-01", None)])
     log = events([("a", "2024-02-01"), ("b", "2024-03-01"), ("c", "2024-03-01")])

@@ -279,6 +279,47 @@ def test_bad_interventions(model, make, cause):
         gs.simulate(dated([(0, 1, 10, 20, "home")]), model, seeds=[0], interventions=[make()])
 
 
+def test_a_run_from_a_log_is_on_its_clock():
+    for times, model, at in [
+        (["2024-01-01", "2024-01-11"], gs.SI("1000/d"), "2024-01-16"),
+        ([100, 110], gs.SI(1000), 115),
+    ]:
+        log = gs.EventLog.from_frame({"node": [0, 1], "time": times})
+        plan = [gs.Scale(0, until=at)]
+        run = gs.simulate(PATH, model, initial=log, interventions=plan, rng=1)
+        assert str(run.changes["time"][0]).startswith(str(at))
+
+
+def test_time_0_is_the_start_of_any_clock():
+    net = dated([(0, 1, 100, 110)])
+    run = gs.simulate(net, gs.SIR(9, 0), seeds=[0], interventions=[gs.Move("S", "R", at=0)])
+    assert run.frame["state"].to_list() == ["I", "R"]
+    with pytest.raises(gs.InputError, match="before the run starts"):
+        gs.simulate(net, gs.SIR(9, 0), initial=run, interventions=[gs.Move("I", "R", at=105)])
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (gs.SEIR("1/h", latent=stats.gamma(4), duration="3d"), {}),
+        (gs.SIR("1/h", duration=3), {}),
+        (gs.SI("1/h"), {"until": 100}),
+        (gs.SIR("1/h", "1/d"), {"interventions": [gs.Move("S", "R", every=1, count=5)]}),
+        (gs.SI(0.001), {"interventions": [gs.Scale(0, at="10d", lasting=7)]}),
+    ],
+)
+def test_plain_numbers_do_not_become_seconds_beside_units(model, options):
+    with pytest.raises(gs.InputError, match="unit"):
+        gs.simulate(dated([(0, 1, "2024-01-01", None)]), model, seeds=[0], **options)
+
+
+def test_scenarios_say_when_the_epidemic_was_not_over():
+    for until, is_said in ((2, True), (500, False)):
+        options = {"seeds": [0], "until": until, "runs": 9, "rng": 1}
+        found = gs.compare_scenarios(PATH, gs.SIR(5, duration=3), gs.Scale(0.5), **options)
+        assert ("not over at the end in 100%" in found.summary()) == is_said
+
+
 def test_a_plain_number_is_no_date():
     net = dated([(0, 1, "2024-01-01", None)])
     with pytest.raises(gs.InputError, match="must be a date"):

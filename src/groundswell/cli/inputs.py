@@ -79,7 +79,7 @@ class NetworkFile:
     edge_since: str | None = None
     """The column of the times from which edges hold. By default, one called since."""
     edge_until: str | None = None
-    """The column of the times at which they end. By default, one called until."""
+    """The column of the times at which they end, or none. By default, one called until."""
     contact_time: str | None = None
     """In their place, the column of the times at which contacts begin."""
     contact_duration: str | None = None
@@ -123,7 +123,7 @@ class NetworkFile:
             combine=self.combine,
             layer=_column(self.layer, self.no_layer, "layer"),
             since=False if self.no_dates else self.edge_since,
-            until=self.edge_until,
+            until=False if self.edge_until == "none" else self.edge_until,
             time=self.contact_time,
             duration=self.contact_duration,
             time_format=self.edge_time_format,

@@ -41,7 +41,7 @@ def build(edges: EdgeColumns, combine: Combine | None) -> Parts:
         else:
             arcs, repeats = _dated(edges, len(labels), listed, spells, combine)
     except WeightsDiffer as clash:
-        raise _unclear_weight(clash, labels) from None
+        raise _unclear_weight(clash, labels, spells is not None) from None
     reason = edges.reason if edges.direction else "as every edge is listed both ways"
     audit = NetworkAudit(
         name=name,
@@ -79,6 +79,11 @@ def _dated(
 ) -> tuple[Arcs, int]:
     from groundswell.data.dated_building import dated_arcs, is_listed_both_ways  # they compile
 
+    if combine == "sum":
+        raise InputError(
+            "On a dated network a pair's weight holds in each of its spells, so a sum would count "
+            "each contact many times. Use combine='mean', or weight=False (--no-weight)."
+        )
     if edges.direction is None and not is_listed_both_ways(listed, spells):
         raise edges.unclear_direction()
     is_directed = edges.direction not in (None, "undirected")
@@ -117,10 +122,11 @@ def _attributes(tables: list[pl.DataFrame], places: list[Ints], n: int) -> pl.Da
     return pl.DataFrame(columns) if columns else NO_COLUMNS
 
 
-def _unclear_weight(clash: WeightsDiffer, labels: Labels) -> InputError:
+def _unclear_weight(clash: WeightsDiffer, labels: Labels, is_dated: bool) -> InputError:
+    ways = "'mean', 'min' or 'max'" if is_dated else "'sum', 'mean', 'min' or 'max'"
     one, other = labels.name(np.concatenate(unpack(np.array([clash.key]))))
     return InputError(
         f"The edge between {one!r} and {other!r} is listed with different weights, "
         f"{clash.weights[0]:g} and {clash.weights[1]:g}. Say how to merge them with combine= "
-        "(--combine): 'sum', 'mean', 'min' or 'max'."
+        f"(--combine): {ways}."
     )

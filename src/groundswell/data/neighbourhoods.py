@@ -24,6 +24,16 @@ def spells_in(net: Network) -> Spells:
     return prepared(net, "spells in", lambda: timetables.of(spells.timetable[by_head]))
 
 
+def first_edge_times(net: Network) -> Floats:
+    """When each node of a dated network first has an edge in either direction, or infinity."""
+    spells = net.arcs.spells
+    begins = spells.since[spells.offsets[spells.timetable]]
+    firsts = np.full(net.n_nodes, np.inf)
+    for ends in (net.arcs.tails(), net.arcs.heads):
+        np.minimum.at(firsts, ends, begins)
+    return firsts
+
+
 def in_degrees_at(net: Network, nodes: Ints, times: Floats) -> Ints:
     if not net.is_dated:
         degrees: Ints = net.in_degrees[nodes]

@@ -103,7 +103,7 @@ class Network:
         combine: Combine | None = None,
         layer: Column | bool | None = None,
         since: Column | bool | None = None,
-        until: Column | None = None,
+        until: Column | bool | None = None,
         time: Column | None = None,
         duration: Duration | None = None,
         time_format: str | None = None,

@@ -36,6 +36,7 @@ from groundswell.runtime.arrays import (
 from groundswell.tables.clock import Clock
 from groundswell.tables.handles import respelled, rewritten
 
+_ENOUGH_EVENTS = 20  # for their share to mean anything
 _EXAMPLES = 3  # of ids that do not match
 
 
@@ -210,7 +211,27 @@ def _join(net: Network, log: EventLog) -> Timeline:
     match = _match(net, people, is_known[: len(people)], n_respelled)
     if not is_known.all():
         net = including(net, named.filter(~is_known))
-    return _laid_over(on_clock(net, log.clock), log, match)
+    timeline = _laid_over(on_clock(net, log.clock), log, match)
+    if net.is_dated:
+        _warn_of_missing_edges(timeline)
+    return timeline
+
+
+def _warn_of_missing_edges(timeline: Timeline) -> None:
+    from groundswell.data.neighbourhoods import in_degrees_at  # it compiles
+
+    events = timeline.events
+    events = events.where(timeline.net.in_degrees[events.node] > 0)
+    alone = np.count_nonzero(in_degrees_at(timeline.net, events.node, events.time) == 0)
+    if len(events) >= _ENOUGH_EVENTS and 2 * alone > len(events):
+        warnings.warn(
+            f"{alone:,} of {len(events):,} events come at a moment when none of their person's "
+            "edges holds, so no neighbour counts for them. Check that both have the same unit of "
+            "time. If events come long after the contacts that cause them, as symptoms do, take "
+            "net.aggregated().",
+            DataWarning,
+            stacklevel=2,
+        )
 
 
 def _spellings(net: Network, log: EventLog, named: pl.Series, is_known: Flags) -> pl.DataFrame:

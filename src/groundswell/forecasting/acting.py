@@ -19,12 +19,13 @@ from groundswell.forecasting.futures import Futures, Settings
 from groundswell.forecasting.network_futures import has_edges_ahead
 from groundswell.inference.hazards.draws import ModelDraws
 from groundswell.models.adoption import Adoption
-from groundswell.models.interventions import Intervention, Move, When
+from groundswell.models.interventions import Intervention, When
 from groundswell.runtime.arrays import Floats
 from groundswell.runtime.streams import generator_for, key_for
-from groundswell.simulation.dials import Settled, log_dial
+from groundswell.simulation.dials import Settled, log_dial, refuse_bare
 from groundswell.simulation.engines.agendas import Schedule
 from groundswell.simulation.engines.choice import engine_for
+from groundswell.simulation.engines.legs import LegEngine
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.starts import state_at_end
 from groundswell.simulation.timing import check_suited
@@ -46,7 +47,7 @@ def plan_from_now(
         )
     for each in interventions:
         check_suited(_ANY_MODEL, each)
-    start = replace(state_at_end(timeline, _ANY_MODEL), dial=log_dial(timeline))
+    start = state_at_end(timeline, _ANY_MODEL)
     settled = tuple(_settled(timeline, each) for each in interventions)
     setup = Setup(timeline.net, _ANY_MODEL, start, horizon, interventions=settled)
     Schedule(setup)
@@ -62,8 +63,10 @@ def _settled(timeline: Timeline, intervention: Intervention) -> Intervention:
         if given is not None and not isinstance(given, When):
             from_now = timeline.duration * (seconds_in(given) is not None)
             times[name] = Settled(from_now + dial.time_of(given, name))
-    last = times.get("at") if isinstance(intervention, Move) else times.get("until")
-    if last is not None and last < timeline.duration:
+    if intervention.has_units:
+        for name in ("lasting", "every"):
+            refuse_bare(name, getattr(intervention, name))
+    if min(times.values(), default=np.inf) < timeline.duration:
         end = timeline.clock.times([timeline.end])[0]
         raise InputError(f"{intervention!r} lies before the log's end, {end}. Give a later time.")
     return replace(intervention, **times)
@@ -79,7 +82,7 @@ def act_on(futures: Futures, plan: Setup, settings: Settings) -> None:
         np.ones(_DRAWS) if why.verdict == "spontaneous" else upheld_shares(why, random, _DRAWS)
     )
     pairs = _Pairs(plan, models, factors, futures.ahead, key_for(settings.rng, "interventions"))
-    without, acted = np.stack(settings.workers.map(pairs, _DRAWS, "Intervening"), axis=1)
+    without, acted, moved = np.stack(settings.workers.map(pairs, _DRAWS, "Intervening"), axis=1)
 
     kept = np.divide(acted, without, out=np.ones_like(acted), where=acted < without)
     added = (acted - without).clip(0)
@@ -89,10 +92,11 @@ def act_on(futures: Futures, plan: Setup, settings: Settings) -> None:
 
     doubts = random.lognormal(0, MODEL_DOUBT, (_DRAWS, 1))
     changed = growth * (kept**doubts)[..., None] + (added * doubts)[..., None]
+    changed = changed.clip(moved[..., None])  # those who are moved are certain
     parts = np.log1p(np.maximum.accumulate(changed, axis=1))
     weights = [np.full(len(futures.ahead), 1 / _DRAWS)] * _DRAWS
     most = np.log1p(plan.net.n_nodes - len(plan.starters.node))
-    pooled = quantiles.pool(list(parts), weights)
+    pooled = quantiles.pool(list(parts), weights).clip(parts.min(axis=(0, 2))[:, None])
     futures.quantiles[0] = np.minimum(pooled, futures.quantiles[0].clip(most))
 
 
@@ -105,12 +109,22 @@ class _Pairs:
     key: np.uint64
 
     def __call__(self, draw: int) -> Floats:
-        """Without and with the interventions, by time ahead: the mean further adopters."""
+        """By time ahead: the mean further adopters without, with, and by the moves themselves."""
         model = with_peers_scaled(self.models[draw], float(self.factors[draw]))
         acted = replace(self.plan, model=model)
         runs = range(draw * _RUNS, (draw + 1) * _RUNS)
-        further = []
-        for engine in (engine_for(replace(acted, interventions=None)), engine_for(acted)):
-            times = np.sort(np.concatenate([engine.trace(self.key, run).time for run in runs]))
-            further.append(np.searchsorted(times, self.ahead * (1 + 1e-12), "right") / _RUNS)
-        return np.array(further)
+        alone = engine_for(replace(acted, interventions=None))
+        engine = engine_for(acted)
+        without = [alone.trace(self.key, run).time for run in runs]
+        if isinstance(engine, LegEngine):
+            journeys = [engine.journey(self.key, run) for run in runs]
+            with_them = [journey.trace.time for journey in journeys]
+            moved = [np.array(journey.moved) for journey in journeys]
+        else:
+            with_them = [engine.trace(self.key, run).time for run in runs]
+            moved = [np.empty(0)]
+        return np.array([self._mean_by(times) for times in (without, with_them, moved)])
+
+    def _mean_by(self, times: list[Floats]) -> Floats:
+        ordered = np.sort(np.concatenate(times))
+        return np.searchsorted(ordered, self.ahead * (1 + 1e-12), "right") / _RUNS

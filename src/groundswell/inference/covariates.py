@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import polars as pl
 
+from groundswell.data.neighbourhoods import first_edge_times
 from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline
 from groundswell.errors import InputError, listing
@@ -55,10 +56,26 @@ def groups_by_node(groups: PerNode | None, net: Network, timeline: Timeline) -> 
     return ranks.to_numpy().astype(np.int32)
 
 
+def _entry_by_first_edge(timeline: Timeline) -> Floats | None:
+    """On a growing network, newcomers gain neighbours and start to adopt, both by joining.
+
+    A first edge is not taken for joining if most adoptions come before it.
+    """
+    if not timeline.net.is_dated:
+        return None
+    firsts = first_edge_times(timeline.net)
+    is_late = (firsts > timeline.start) & (firsts < np.inf)
+    events = timeline.activations
+    of_late = events.where(is_late[events.node])
+    if 2 * np.count_nonzero(of_late.time > firsts[of_late.node]) <= len(of_late):
+        return None
+    return np.where(is_late, firsts, LONG_AGO)
+
+
 def entry_by_node(entry: PerNode | None, timeline: Timeline) -> Floats | None:
     """On the log's clock. Whoever has no entry was always there."""
     if entry is None:
-        return None
+        return _entry_by_first_edge(timeline)
     given = NodeValues.of(entry, "entry", "entry", "time", gaps_allowed=True)
     times = _aligned(given, timeline.net)
     entries = np.full(len(times), LONG_AGO)

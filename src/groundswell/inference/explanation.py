@@ -75,7 +75,7 @@ def explain(
         text are categories. People with a gap stay in, with a factor of their own.
     entry : mapping or frame, optional
         The time from which each node is at risk, if not from the start. The background then also
-        varies with the time since.
+        varies with the time since. On a dated network, by default, that of each node's first edge.
     groups : mapping or frame, optional
         Each node's community, or any attribute. By default, communities are detected.
     rng : int or numpy.random.Generator, optional

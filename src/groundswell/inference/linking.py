@@ -8,6 +8,7 @@ from groundswell.data.events import EventLog
 from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline, timeline_of
 from groundswell.hints import Duration
+from groundswell.inference.covariates import entry_by_node
 from groundswell.inference.evidence import PlaceboTest
 from groundswell.inference.hazards.cohort import cohort_of
 from groundswell.inference.hazards.likelihood import ROUGH, Likelihood
@@ -82,7 +83,8 @@ def linker_for(timeline: Timeline, window: Duration | None) -> Linker | None:
 def _delays_of(timeline: Timeline) -> Delays | None:
     if len(timeline.activations) < THIN_BELOW or not _hints_at_delay(timeline):
         return None
-    mechanisms = Mechanisms(timeline, Circumstances(), FIXED_RNG, Workers())
+    known = Circumstances(entry=entry_by_node(None, timeline))
+    mechanisms = Mechanisms(timeline, known, FIXED_RNG, Workers())
     fit = mechanisms.best_peer.fit
     if not fit.kernel.delay or not PlaceboTest(mechanisms, FIXED_RNG, None).timing_matters:
         return None

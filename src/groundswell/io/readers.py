@@ -32,7 +32,7 @@ def read_network(
     combine: Combine | None = None,
     layer: Column | bool | None = None,
     since: Column | bool | None = None,
-    until: Column | None = None,
+    until: Column | bool | None = None,
     time: Column | None = None,
     duration: Duration | None = None,
     time_format: str | None = None,

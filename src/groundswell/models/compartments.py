@@ -26,6 +26,7 @@ from groundswell.models.transitions import (
 )
 from groundswell.models.waits import After, Length, Profile, profile_of, shown
 from groundswell.runtime.arrays import Flags, Floats
+from groundswell.tables.durations import UNITS
 from groundswell.tables.frames import as_list
 
 _MOST_STATES = 100  # the kernels hold a table of their cube
@@ -122,6 +123,14 @@ class Compartmental(Model):
             if not rule.contact
         ]
         return {self.profile.has_unit, *(unit for pace in own for unit in units_of(pace))}
+
+    @property
+    def has_brief_bare_stay(self) -> bool:
+        """Whether a plain number, taken as seconds, would end a state within the hour."""
+        return any(
+            rule.contact is None and False in units_of(pace) and rule.value > 1 / UNITS["hour"]
+            for rule, pace in zip(self.transitions, self._paces, strict=True)
+        )
 
     @property
     def is_dated(self) -> bool:

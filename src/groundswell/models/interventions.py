@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from groundswell.errors import InputError, check_count, check_number, check_probability
 from groundswell.hints import Duration, Id, Moment, Nodes
+from groundswell.tables.durations import seconds_in
 from groundswell.tables.frames import as_list, is_frame
 
 _MOST_SHOWN = 5  # nodes
@@ -16,7 +17,7 @@ class _Plain:
 
     def __repr__(self) -> str:
         given = []
-        for field in fields(self):  # type: ignore[arg-type]
+        for field in sorted(fields(self), key=lambda field: bool(field.kw_only)):  # type: ignore[arg-type]
             value = getattr(self, field.name)
             text = repr(list(value) if isinstance(value, tuple) else value)
             if isinstance(value, tuple) and len(value) > _MOST_SHOWN:
@@ -69,6 +70,17 @@ class _Scheduled(_Plain):
             if is_frame(nodes):
                 nodes = nodes["node"] if "node" in nodes.columns else nodes[nodes.columns[0]]
             object.__setattr__(self, "nodes", tuple(as_list(nodes)))
+        opener, closer = self.at, self.until
+        if isinstance(opener, When) and isinstance(closer, When) and opener.state == closer.state:
+            above, below = opener.above or 0, closer.below or 0
+            if 0 < above < below and (above < 1) == (below < 1):
+                raise InputError(f"{self!r} would end the moment it begins. Lower below=.")
+
+    @property
+    def has_units(self) -> bool:
+        """Whether any of its times is a length with a unit."""
+        times = (self.at, self.until, self.lasting, self.every)
+        return any(seconds_in(time) is not None for time in times)
 
     @property
     def is_triggered(self) -> bool:
@@ -177,6 +189,11 @@ class Move(_Scheduled):
                 "A Move happens once, unless every= repeats it, so it takes no until= or lasting=. "
                 "To undo it later, add a Move back."
             )
+
+    @property
+    def takes_some(self) -> bool:
+        """Whether it could ever take anyone."""
+        return self.count != 0 and self.share != 0 and (self.nodes is None or bool(self.nodes))
 
 
 Intervention: TypeAlias = Scale | Move

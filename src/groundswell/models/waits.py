@@ -79,6 +79,11 @@ class After:
     def __post_init__(self) -> None:
         if self.chance is not None:
             check_probability("chance", self.chance)
+        if isinstance(self.length, Mapping):
+            raise InputError(
+                "A duration cannot be a mapping. For lengths with chances, give "
+                "scipy.stats.rv_discrete(values=(lengths, chances))."
+            )
         if is_distribution(self.length):
             _check_support(self.length)
         elif is_several(self.length):

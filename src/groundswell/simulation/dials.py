@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ import polars as pl
 from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline
 from groundswell.data.timetables import Timetables
-from groundswell.errors import check_number
+from groundswell.errors import InputError, check_number
 from groundswell.hints import Duration, Moment
 from groundswell.runtime.arrays import Floats
 from groundswell.tables.clock import Clock
 from groundswell.tables.durations import UNITS, seconds_in
 
+_BARE_FROM = UNITS["hour"]
 _ROUND_LENGTHS = ("day", "hour", "minute")
 
 
@@ -49,6 +51,11 @@ class Dial:
             return float(moment)
         if type(moment) in (int, float) and not (self.clock.has_dates or self.clock.origin):
             return (check_number(name, moment, -math.inf) - self.zero) / self.unit  # the quick way
+        if not self.is_set and seconds_in(moment) is None and not _is_number(moment):
+            raise InputError(
+                f"{name} must be a number or a length of time, not {moment!r}: neither the network "
+                "nor the start has dates."
+            )
         return (self.clock.moment_from(self.zero, moment, name) - self.zero) / self.unit
 
     def length(self, length: Duration, name: str) -> float:
@@ -66,6 +73,19 @@ class Dial:
     def later(self, by: float) -> "Dial":
         """With its zero at what is now the time `by`."""
         return replace(self, zero=self.numbers(by)) if self.is_set else self
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, np.timedelta64)
+
+
+def refuse_bare(name: str, value: object) -> None:
+    """Beside units, a small plain number is hardly meant as so many seconds."""
+    if _is_number(value) and not isinstance(value, Settled) and 0 < value < _BARE_FROM:  # type: ignore[operator]
+        raise InputError(
+            f"{name} is {value:g}, which beside other units would mean seconds. Give it a unit "
+            f"too, such as '{value:g}d'."
+        )
 
 
 def log_dial(timeline: Timeline) -> Dial:

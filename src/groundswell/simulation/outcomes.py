@@ -65,7 +65,7 @@ def entries_by(times: Floats, setup: Setup, trace: Trace) -> Ints:
     return np.bincount(cells, minlength=(len(times) + 1) * n_states).reshape(-1, n_states)[:-1]
 
 
-def _infected_states(model: Model) -> Flags:
+def infected_states(model: Model) -> Flags:
     """The active ones, and those that lead there by themselves."""
     is_infected = model.is_active.copy()
     for _ in model.states if isinstance(model, Compartmental) else ():
@@ -74,7 +74,7 @@ def _infected_states(model: Model) -> Flags:
 
 
 def cases_of(setup: Setup, trace: Trace) -> Cases:
-    is_infected = _infected_states(setup.model)
+    is_infected = infected_states(setup.model)
     first = setup.starters.at(is_infected[setup.starters.state])
     since = first.since - setup.start.time
     return find_cases(_for_kernels(trace), is_infected, first.node, since, setup.net.n_nodes)
@@ -83,7 +83,7 @@ def cases_of(setup: Setup, trace: Trace) -> Cases:
 def generation_times(setup: Setup, cases: Cases) -> Floats:
     """From the source's infection to each case's own, and NaN where that is not known."""
     is_known = cases.source >= 0
-    if (_infected_states(setup.model) != setup.model.is_active).any():
+    if (infected_states(setup.model) != setup.model.is_active).any():
         is_known &= cases.generation > 1  # a seed skips the latent time
     return np.where(is_known, cases.time - cases.time[cases.source], np.nan) * setup.start.dial.unit
 

@@ -306,12 +306,13 @@ class Run(Result):
 
     def summary(self) -> str:
         setup = self._setup
+        began = 0 if setup.start.dial.is_set else setup.start.time  # else it is said as a moment
         return words.run(
             model=setup.model,
             size=self.size,
             nodes=setup.net.n_nodes,
             at_start=len(setup.active_at_start),
-            when=views.elapsed(setup, setup.start.time + self.trajectory.last_change),
+            when=views.elapsed(setup, began + self.trajectory.last_change),
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:

@@ -27,7 +27,7 @@ from groundswell.runtime.streams import settle_rng
 from groundswell.simulation.engines.legs import needs_legs
 from groundswell.simulation.engines.passage import Passing
 from groundswell.simulation.ensemble import FEWEST_OUTBREAKS, MAX_RUNS, outbreak_cutoff
-from groundswell.simulation.outcomes import Peak, measure_runs, peak_of
+from groundswell.simulation.outcomes import Peak, infected_states, measure_runs, peak_of
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.starts import Initial, Interventions, Seeds, for_provenance, set_up
 from groundswell.simulation.state import key_from
@@ -113,11 +113,14 @@ def compare_scenarios(
 class _Course(NamedTuple):
     peak: Peak
     active: Ints  # at each time of the grid
+    is_cut_short: bool
 
 
 def _course(grid: Floats, setup: Setup, trace: Trace) -> _Course:
     active = trace.counts(setup, grid)[:, setup.model.is_active].sum(axis=1)
-    return _Course(peak_of(setup, trace), active)
+    recovers = setup.until < math.inf and not setup.model.adopts_once
+    is_cut_short = recovers and bool(infected_states(setup.model)[trace.final_states(setup)].any())
+    return _Course(peak_of(setup, trace), active, is_cut_short)
 
 
 def _last_case(setup: Setup, trace: Trace) -> float:
@@ -144,7 +147,8 @@ class Scenarios(Result):
         `_low` and a `_high`: `averted`, `peak_change` and `peak_delay`. The peak's time is of the
         runs that took off in the baseline, if any did.
     runs : polars.DataFrame
-        Each `scenario` and `run` with its `cases`, `peak` and `peak_after`.
+        Each `scenario` and `run` with its `cases`, `peak` and `peak_after`, and whether it was
+        `cut_short`, as some were still infected at its end.
     curves : polars.DataFrame
         By `scenario` and `time`: the `median` number of active nodes, and the band from `low` to
         `high` that holds `level` of the runs. They are of the runs that took off in the baseline.
@@ -186,6 +190,7 @@ class Scenarios(Result):
     def _runs_of(self, name: str, courses: list[_Course]) -> pl.DataFrame:
         cases, peaks, times = map(np.array, zip(*(each.peak for each in courses), strict=True))
         columns = {"cases": cases, "peak": peaks, "peak_after": times * self._per_unit}
+        columns["cut_short"] = np.array([each.is_cut_short for each in courses])
         return pl.DataFrame({"scenario": name, "run": np.arange(len(cases)), **columns})
 
     def _took_off(self, runs: pl.DataFrame) -> pl.Series:
@@ -227,7 +232,9 @@ class Scenarios(Result):
 
     def summary(self) -> str:
         setup = self._setup
-        return words.scenarios(setup.model, self.frame, self._baseline.height, self.unit)
+        by_scenario = self.runs.group_by("scenario", maintain_order=True)
+        cut_short = dict(by_scenario.agg(pl.mean("cut_short")).rows())
+        return words.scenarios(setup.model, self.frame, self._baseline.height, self.unit, cut_short)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         curves = self.curves.with_columns(time=np.tile(self._elapsed, self.frame.height))

@@ -15,10 +15,10 @@ from groundswell.models.base import Model
 from groundswell.models.cascades import IndependentCascade
 from groundswell.models.compartments import Compartmental
 from groundswell.runtime.arrays import plain
-from groundswell.simulation.dials import Dial, timetables_of, usual_round
+from groundswell.simulation.dials import Dial, refuse_bare, timetables_of, usual_round
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.state import State
-from groundswell.simulation.timing import can_go_on_for_ever, check_in_time
+from groundswell.simulation.timing import can_go_on_for_ever, check_in_time, uses_units
 from groundswell.tables.clock import Clock
 from groundswell.tables.frames import as_list
 
@@ -64,7 +64,9 @@ def _check_units(model: Model, clock: Clock | None) -> None:
             "their unit, or if they are seconds read them with time_format='unix' "
             "(--edge-time-format unix)."
         )
-    if clock is None and isinstance(model, Compartmental) and False in model.units:
+    if not isinstance(model, Compartmental) or False not in model.units:
+        return
+    if clock is None or model.has_brief_bare_stay:
         raise InputError(
             f"{model!r} mixes units with plain numbers. Give every rate and duration a unit, such "
             "as '0.3/d', '2d' or After(distribution, unit='d'), or none of them."
@@ -109,6 +111,8 @@ def _time_left(setup: Setup) -> float:
 
 def _length(setup: Setup, name: str, value: Duration) -> float:
     dial = setup.start.dial
+    if uses_units(setup.model):
+        refuse_bare(name, value)
     length = dial.length(value, name)
     if not setup.model.in_rounds:
         return length

@@ -171,7 +171,7 @@ def state_at_end(timeline: Timeline, model: Model) -> State:
     )
     since = events.time[order] - timeline.start
     time = timeline.duration
-    dial = log_dial(timeline) if timeline.net.is_dated else Dial()
+    dial = Dial() if is_off_clock and not timeline.net.is_dated else log_dial(timeline)
     if is_off_clock and not recovers:
         since = np.zeros(len(nodes))
         time = 0.0

@@ -12,6 +12,7 @@ from groundswell.models.cascades import IndependentCascade
 from groundswell.models.compartments import Compartmental
 from groundswell.models.interventions import Intervention, Move, Scale, When
 from groundswell.runtime.arrays import Floats
+from groundswell.simulation.dials import Dial, refuse_bare, timetables_of
 from groundswell.simulation.setup import Setup
 
 _SLACK = 1e-9
@@ -34,6 +35,8 @@ def timing_of(setup: Setup, intervention: Intervention) -> Timing:
     lasting = _length(setup, intervention.lasting, "lasting")
     every = _length(setup, intervention.every, "every")
     begin = _moment(setup, intervention.at, "at", 0.0)
+    if intervention.at == 0 and not start.leg:  # also on a clock that starts later
+        begin = max(begin, 0.0)
     end = _moment(setup, intervention.until, "until", math.inf)
     if end < begin < math.inf and intervention.at is not None:
         raise InputError(f"{intervention!r} ends before it starts. until is a time, like at.")
@@ -79,8 +82,8 @@ def windows_of(timing: Timing, until: float) -> Floats:
     turns = (min(timing.end, until) - timing.begin) / timing.every
     if not turns < _MOST_WINDOWS:
         raise InputError(
-            f"A Scale can repeat at most {_MOST_WINDOWS:,} times. Give it or the run an until=, or "
-            "check every."
+            "A Scale with every= needs an end: give it or the run an until=. It can repeat at most "
+            f"{_MOST_WINDOWS:,} times."
         )
     begins = timing.begin + timing.every * np.arange(max(math.floor(turns), 0) + 1)
     begins = begins[(begins < timing.end) | (begins == timing.begin)]
@@ -108,20 +111,39 @@ def check_suited(model: Model, intervention: Intervention) -> None:
         )
 
 
+def uses_units(model: Model) -> bool:
+    """Whether the user gave it some. A fitted model counts seconds without that."""
+    return isinstance(model, Compartmental) and model.is_dated
+
+
 def check_in_time(setup: Setup, ends_with_network: bool) -> None:
     """A time outside the run is likelier a mistaken clock than a wish for nothing."""
     start = setup.start
-    for intervention in setup.interventions or ():
-        begin = timing_of(setup, intervention).begin
-        is_early = begin < -_SLACK and not start.leg and intervention.at != 0
-        is_late = ends_with_network and setup.until < begin < math.inf
-        if is_early or is_late:
-            limits = np.array([start.time, start.time + (setup.until if is_late else 0)])
-            first, last = start.dial.column(limits, setup.model.in_rounds)
-            problem = f"after the network's last time, {last}. Lengthen it with net.repeated(n)"
-            if is_early:
-                problem = f"before the run starts, at {first}. Give a time on that clock"
-            raise InputError(f"{intervention!r} comes {problem}.")
+    timetables = timetables_of(setup.net)
+    last = math.inf
+    if timetables is not None:
+        last = (timetables.span[1] - start.dial.on(timetables, start.time)) / start.dial.unit
+    for each in setup.interventions or ():
+        if uses_units(setup.model) or each.has_units:
+            _refuse_bare_times(each, start.dial)
+        begin, end, *_ = timing_of(setup, each)
+        is_new = each not in start.progress and (isinstance(each, Scale) or each.takes_some)
+        is_throughout = each.at == 0 and (isinstance(each, Scale) or each.every is not None)
+        if is_new and (end < 0 or (begin < -_SLACK and not is_throughout)):
+            raise InputError(
+                f"{each!r} comes before the run starts, at {start.moment}. Give a later time."
+            )
+        if is_new and last < begin < math.inf and (ends_with_network or isinstance(each, Scale)):
+            moment = start.dial.column(np.array([start.time + last]), False)[0]
+            raise InputError(
+                f"{each!r} comes after the network's last time, {moment}. Lengthen it with "
+                "net.repeated(n) (--repeat)."
+            )
+
+
+def _refuse_bare_times(intervention: Intervention, dial: Dial) -> None:
+    for name in ("lasting", "every", *(() if dial.is_set else ("at", "until"))):
+        refuse_bare(f"In {intervention!r}, {name}", getattr(intervention, name))
 
 
 def can_go_on_for_ever(model: Model, interventions: tuple[Intervention, ...]) -> bool:

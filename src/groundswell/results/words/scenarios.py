@@ -7,13 +7,24 @@ import polars as pl
 from groundswell.results.estimates import Estimate
 from groundswell.results.words.numbers import counted, figure
 
+_WORTH_SAYING = 0.05  # of the runs
 
-def scenarios(model: object, frame: pl.DataFrame, runs: int, unit: str) -> str:
+
+def scenarios(
+    model: object, frame: pl.DataFrame, runs: int, unit: str, cut_short: dict[str, float]
+) -> str:
+    """`cut_short` is each scenario's share of runs that ended while some were infected."""
     baseline, *others = frame.rows(named=True)
     opening = (
         f"{model!r}, {counted(runs, 'run')} of each scenario. The baseline has "
         f"{figure(baseline['cases'])} cases on average, and {figure(baseline['peak'])} at its peak."
     )
+    name = max(cut_short, key=cut_short.__getitem__)
+    if cut_short[name] >= _WORTH_SAYING:
+        opening += (
+            f" The epidemic was not over at the end in {cut_short[name]:.0%} of the runs of "
+            f"{name!r}, so these figures hold only up to then."
+        )
     closing = "The intervals hold the error of simulation, and no doubt about the model."
     return " ".join([opening, *(_scenario(row, unit) for row in others), closing])
 

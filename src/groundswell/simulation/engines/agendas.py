@@ -27,7 +27,7 @@ class Schedule:
         self._setup = setup
         given = setup.interventions or ()
         self.scales = [each for each in given if isinstance(each, Scale)]
-        self.moves = [each for each in given if isinstance(each, Move) and _takes_some(each)]
+        self.moves = [each for each in given if isinstance(each, Move) and each.takes_some]
         self._all: list[Intervention] = [*self.scales, *self.moves]
         timings = [timing_of(setup, each) for each in self._all]
         spans = [windows_of(timing, setup.until) for timing in timings[: len(self.scales)]]
@@ -143,10 +143,6 @@ class Schedule:
 def n_layers(net: Network) -> int:
     """With one for the edges that are in none."""
     return len(layer_names(net.arcs)) + 1
-
-
-def _takes_some(move: Move) -> bool:
-    return move.count != 0 and move.share != 0 and (move.nodes is None or bool(move.nodes))
 
 
 def _nodes(net: Network, intervention: Intervention) -> Ints:

@@ -38,15 +38,18 @@ class LegEngine(Engine):
         self._schedule = Schedule(setup)
 
     def trace(self, key: np.uint64, run: int) -> Trace:
-        return _Journey(self.setup, self._schedule, self._engine_for, key, run).trace
+        return self.journey(key, run).trace
+
+    def journey(self, key: np.uint64, run: int) -> "Journey":
+        return Journey(self.setup, self._schedule, self._engine_for, key, run)
 
     def state_after(self, trace: Trace, length: float, key: np.uint64) -> State:
         setup = replace(self.setup, until=length)
-        journey = _Journey(setup, self._schedule, self._engine_for, key, 0)
+        journey = Journey(setup, self._schedule, self._engine_for, key, 0)
         return self._schedule.remembered(journey.state, journey.windows)
 
 
-class _Journey:
+class Journey:
     """One run. Times count from its start."""
 
     def __init__(
@@ -65,6 +68,7 @@ class _Journey:
         self._is_idle = np.zeros(len(schedule.moves), bool)
         self._parts = [Trace.with_room(0)]
         self._now = 0.0
+        self.moved: list[float] = []  # when, for each node that a move took
         self.windows: Windows = schedule.fresh_windows()
         self.state = setup.start
         while self._go_on(self._act()):
@@ -93,6 +97,7 @@ class _Journey:
         self.state = seeded(self.state, model, nodes)
         after = np.full(len(nodes), model.seed_state, np.uint8)
         times = np.full(len(nodes), self._now)
+        self.moved += times.tolist()
         self._parts.append(Trace(nodes, times, states[nodes], after, np.full_like(nodes, -1)))
 
     def _go_on(self, due: float) -> bool:

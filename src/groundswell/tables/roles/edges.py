@@ -23,6 +23,7 @@ from groundswell.tables.roles.spells import (
     RowSpells,
     find_dates,
     row_spells,
+    with_dates_noted,
 )
 from groundswell.tables.table import Direction, Shape, Table, first_true
 
@@ -103,6 +104,7 @@ def edge_columns(table: Table, asked: Asked) -> EdgeColumns:
         ends = _ends_beside(dates.names, table, asked)
     else:
         table, ends = _one_row_an_edge(table, asked)
+        table = with_dates_noted(table, asked.dating, [*ends[:2], *as_list(asked.keep)])
     table = gaps.as_settled(table, asked.blank)
     if ends.note:
         table = table.noting(ends.note)
@@ -204,7 +206,8 @@ def _reshaped(table: Table, asked: Asked) -> Table | None:
     first, second = named_ends(table, asked.source, asked.target)
     if second is not None and (first is not None or shape is not None):
         return None
-    if shape is None and first is None and not _is_column(asked.weight, table):
+    has_roles = _is_column(asked.weight, table) or _is_column(asked.layer, table)
+    if shape is None and first is None and not (has_roles or table.named(names.LAYER)):
         matrix = matrices.as_edges(table, None, asked.blank)
         if matrix is not None:
             return matrix
