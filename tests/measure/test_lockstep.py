@@ -33,7 +33,43 @@ def test_meetings_against_a_table_of_all_pairs(seed):
     }
     law = stats.nbinom(1 + apart, (1 + apart) / (1 + apart + expected))
     is_above = together > expected
-    np.testing.assert_allclose(chances[is_above], law.sf(together - 1)[is_above], rtol=1e-4)
+    assert (chances[is_above] <= 1.0001 * law.sf(together - 1)[is_above]).all()
+    assert np.median(chances[is_above] / law.sf(together - 1)[is_above]) == pytest.approx(1, 1e-4)
+
+
+def test_a_pair_that_shares_every_item_meets_by_the_binomial_law():
+    rows = [(f"u{k}", 100 * k, item) for item in range(30) for k in range(1, 4)]
+    rows += [("ann", 0, item) for item in range(30)]
+    rows += [("bo", 1 if item < 25 else 1000, item) for item in range(30)]
+    found = gs.lockstep(events(rows, "item"), window=10).frame
+    assert found.select("first", "second", "together").rows() == [("ann", "bo", 25)]
+    assert found["chance"][0] == pytest.approx(stats.binom.sf(24, 30, 25 / 30 / 4), rel=1e-4)
+
+
+def dense_shares(seed, everywhere):
+    """Forty items, most of them small. The accounts `everywhere` share each at a random time."""
+    random = np.random.default_rng(seed)
+    sizes = random.lognormal(2, 1.8, 40).clip(1, 500).astype(int)
+    crowds = [[*random.choice(900, size, replace=False), *everywhere] for size in sizes]
+    return [
+        (int(node), random.exponential(3600), item)
+        for item, crowd in enumerate(crowds)
+        for node in crowd
+    ]
+
+
+@pytest.mark.parametrize("items", [40, 35, 20])
+def test_a_ring_is_found_however_many_of_the_items_it_pushes(items):
+    ring = [901, 902, 903, 904]
+    pushes = [(node, 1000.0 + node, item) for node in ring for item in range(items)]
+    found = gs.lockstep(events(dense_shares(items, []) + pushes, "item"), window=60)
+    assert found.groups["nodes"].to_list() == [ring]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_sharing_every_item_is_no_lockstep(seed):
+    log = events(dense_shares(seed, range(901, 911)), "item")
+    assert gs.lockstep(log, window=60).frame.is_empty()
 
 
 @pytest.mark.parametrize("fresh", [False, True])

@@ -33,6 +33,13 @@ class Expected(NamedTuple):
     total: float
 
 
+class Ceiling(NamedTuple):
+    """What an account that shared every item of some shares could expect."""
+
+    items: int
+    near: float  # its mean chance of falling within the window
+
+
 @kernel
 def _own(shares: Shares, account: int) -> Ints:
     return shares.by_account[shares.offsets[account] : shares.offsets[account + 1]]
@@ -57,6 +64,15 @@ def _expected(shares: Shares, anchors: Ints, taken: Ints, rate: float) -> Expect
             near += chance * (_crowd(shares, share) - filled) / places
             total += chance
     return Expected(near, total)
+
+
+@inline
+def _ceiling(shares: Shares, anchors: Ints, taken: Ints) -> Ceiling:
+    near = 0.0
+    for at, share in enumerate(anchors):
+        filled = taken[at] if len(taken) else 0
+        near += (_crowd(shares, share) - filled) / max(shares.rivals[share] - filled, 1)
+    return Ceiling(len(anchors), near / len(anchors))
 
 
 @inline
@@ -87,8 +103,8 @@ def _mean(apart: int, expected: Expected) -> float:
 
 
 @inline
-def _chance(together: int, apart: int, expected: Expected) -> float:
-    """Of so many meetings or more. Doubt about the taste makes the count negative binomial."""
+def _chance_by_taste(together: int, apart: int, expected: Expected) -> float:
+    """Doubt about the taste makes the count negative binomial."""
     shape = 1 + apart
     odds = _mean(apart, expected) / (_mean(apart, expected) + shape)
     if together * (1 - odds) <= shape * odds or odds <= 0:
@@ -101,6 +117,28 @@ def _chance(together: int, apart: int, expected: Expected) -> float:
         together += 1
         total += term
     return min(total, 1.0)
+
+
+@inline
+def _chance_at_ceiling(together: int, ceiling: Ceiling) -> float:
+    """From one above the mean, unequal chances have a lighter tail than their binomial has."""
+    items, near = ceiling
+    if together < items * near + 1:
+        return 1.0
+    ways = math.lgamma(items + 1) - math.lgamma(together + 1) - math.lgamma(items - together + 1)
+    term = math.exp(ways + together * math.log(near) + (items - together) * math.log1p(-near))
+    total = term
+    while term > _PRECISION * total:
+        term *= near / (1 - near) * (items - together) / (together + 1)
+        together += 1
+        total += term
+    return total
+
+
+@kernel
+def _chance(together: int, apart: int, expected: Expected, ceiling: Ceiling) -> float:
+    """Of so many meetings or more. No taste can do more than make a pair share every item."""
+    return min(_chance_by_taste(together, apart, expected), _chance_at_ceiling(together, ceiling))
 
 
 @kernel
@@ -118,7 +156,8 @@ def weigh_pairs(shares: Shares, firsts: Ints, seconds: Ints) -> tuple[Ints, Ints
         for one, other in ((firsts[at], seconds[at]), (seconds[at], firsts[at])):
             rate = shares.rates[shares.activity[other]]
             expected = _expected(shares, _own(shares, one), firsts[:0], rate)
-            chance = _chance(together[at], apart[at], expected)
+            ceiling = _ceiling(shares, _own(shares, one), firsts[:0])
+            chance = _chance(together[at], apart[at], expected, ceiling)
             if chance > chances[at]:
                 chances[at] = chance
                 means[at] = _mean(apart[at], expected)
@@ -164,6 +203,7 @@ def _companions(
 
     for level in range(len(work.near)):
         work.near[level] = -1
+    ceiling = _ceiling(shares, anchors, taken)
     n_kept = 0
     for other in work.met[:n_met]:
         at_most = work.counts[other] + 1
@@ -173,10 +213,11 @@ def _companions(
             rate = shares.rates[level]
             work.near[level], work.total[level] = _expected(shares, anchors, taken, rate)
         expected = Expected(work.near[level], work.total[level])
-        if math.pow(expected.near / (1 + expected.total), 1.0 * at_most) > cutoff:
+        least_for_each = min(expected.near / (1 + expected.total), ceiling.near)
+        if math.pow(least_for_each, 1.0 * at_most) > cutoff:
             continue
         together, apart = _meetings(shares, anchors, other)
-        if together >= _FEWEST_TOGETHER and _chance(together, apart, expected) <= cutoff:
+        if together >= _FEWEST_TOGETHER and _chance(together, apart, expected, ceiling) <= cutoff:
             work.met[n_kept] = other
             n_kept += 1
     return n_kept
