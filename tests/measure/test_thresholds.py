@@ -103,3 +103,10 @@ def test_the_null_does_not_depend_on_threads():
     one, two = (gs.activation_thresholds(net, log, rng=5, threads=t).null for t in (1, 2))
     assert one.equals(two)
     assert np.isclose(one["shuffled"].sum(), 1)
+
+
+def test_the_summary_sets_the_mean_against_shuffled_times():
+    wave = events([(node, node) for node in range(60)])
+    found = gs.activation_thresholds(gs.path_network(60), wave, rng=1)
+    assert "on average 50.00%" in found.summary()
+    assert "no different from chance: shuffling the times gives" in found.summary()

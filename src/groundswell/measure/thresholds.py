@@ -229,7 +229,9 @@ class Thresholds(Result):
 
     def summary(self) -> str:
         defined = len(self._levels.defined())
-        return words.summary(len(self._levels.k_a), defined, self.mean, self.match)
+        counts = words.counts(len(self._levels.k_a), defined)
+        finding = words.against_null(self.standing, self.mean, self.shuffled_mean)
+        return f"{counts} {finding} {self.match}"
 
     def plot(self, ax: Axes | None = None) -> Axes:
         return figures.histogram(ax, self.null)

@@ -1,6 +1,5 @@
 """Activation thresholds and bursts."""
 
-from groundswell.results.audits import Match
 from groundswell.results.estimates import Estimate, Standing
 from groundswell.results.words.nulls import UNCONFIRMED, by_little
 from groundswell.results.words.numbers import counted, telling_apart
@@ -8,10 +7,8 @@ from groundswell.results.words.numbers import counted, telling_apart
 _MORE_OR_LESS = {"above": "more", "below": "less"}
 
 
-def summary(activations: int, defined: int, mean: float, match: Match | None) -> str:
-    whose = f", whose mean is {mean:.3f}" if defined else ""
-    total = counted(activations, "activation")
-    return f"{total}, {defined:,} with a defined threshold{whose}. {match}"
+def counts(activations: int, defined: int) -> str:
+    return f"{counted(activations, 'activation')}, {defined:,} with a defined threshold."
 
 
 def against_null(standing: Standing, mean: float, shuffled: Estimate) -> str:
