@@ -1,8 +1,10 @@
 """Each command gives what its call does."""
 
+import io
 import json
 import shlex
 import sys
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import polars as pl
@@ -78,6 +80,13 @@ def test_tipping_and_outbreak(run):
     assert found["transmissibility"] == pytest.approx(0.25, abs=1e-3)
 
 
+def test_tipping_says_when_no_threshold_will_do(run):
+    gs.Network.from_edges([0, 2], [1, 3], direction="undirected").save("apart.csv")
+    with redirect_stderr(io.StringIO()) as remarks:
+        run("tipping --network apart.csv --seeds 0")
+    assert "No threshold" in remarks.getvalue()
+
+
 def test_results_of_other_commands_are_exported(run, study):
     run("communities --network net.csv -o groups.csv")
     run(f"export {BOTH} --results groups.csv --core 2 --giant -o all.gexf")
@@ -111,6 +120,7 @@ def test_generate(run, flags, net):
     [
         ("generate ring -n 5 --m 2 -o x.csv", "ring has no --m"),
         ("generate tree --degree 3 -o x.csv", "tree needs --depth"),
+        ("solve --model sir --beta 1/d --delta 1/d --initial S=9 I=1 --times 0,9", "no unit"),
         ("solve --model ic --p 0.1 --initial S=1 --times 0,1", "compartment model"),
         ("solve --model sir --beta 1 --delta 1 --initial S=x --times 0,1", "'x'"),
         ("solve --model sir --beta 1 --delta 1 --initial S=1 --times 0,x", "times"),

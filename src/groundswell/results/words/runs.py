@@ -1,5 +1,6 @@
 """Single runs, ensembles, sweeps and the well-mixed equations."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
 import polars as pl
@@ -96,6 +97,12 @@ def blockage(clusters: pl.DataFrame, nearest: pl.DataFrame) -> str:
 
 def simulated_phases(won: int, games: int) -> str:
     return f"A takes most of the network in {won:,} of {games:,} games."
+
+
+def tipping(threshold: Fraction) -> str:
+    if not threshold:
+        return "No threshold lets it reach everyone: to some people no path leads from these seeds."
+    return f"Below a threshold of {threshold} it reaches everyone who hears from anyone."
 
 
 def path_phases(b: float) -> str:
