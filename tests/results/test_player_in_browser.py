@@ -186,3 +186,15 @@ def test_two_players_in_one_page_keep_apart(visit):
     opened = visit("two.html")
     opened.get_by_role("button", name="Step back").first.click()
     assert opened.locator(".gs-clock").all_text_contents() == ["round 3", "round 4"]
+
+
+def test_a_card_tells_the_vaccinated_from_the_recovered(visit):
+    plan = [gs.Move("S", "R", at=1, nodes=["b"]), gs.Move("S", "I", at=2, nodes=["y"])]
+    model = gs.SIR(0, duration=3)
+    gs.simulate(network("ab yz"), model, seeds=["a"], interventions=plan, rng=1).save("run.html")
+    page = visit("run.html")
+    page.mouse.click(*place_of(page, "b"))
+    assert (card(page)["Joined"], card(page)["Changes"]) == ("Never", "R by time 1")
+    page.mouse.click(*place_of(page, "y"))
+    assert card(page)["Changes"] == "I by time 2; R by time 5"
+    assert card(page)["From"] == "Nobody in particular"

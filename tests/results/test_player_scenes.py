@@ -159,3 +159,44 @@ def test_a_dated_run_has_dates_and_the_contacts_of_the_moment():
     _, b, c = people_of(gs.simulate(net, gs.SI("100/s"), seeds=["a"], rng=1).player())
     assert (c["from"], c["neighbours"], c["before"]) == ("b", 1, 1)
     assert b["time"].startswith("2 Sep 2024, 09:00")
+
+
+def test_a_run_that_is_cut_short_says_so():
+    def caption(**options):
+        run = gs.simulate(gs.path_network(3), gs.SIR(100, duration=5), seeds=[0], rng=1, **options)
+        return run.player().caption
+
+    assert caption(until=2).startswith("The run stops at time 2, with 3 people still active.")
+    assert "stops" not in caption(until=50) + caption()
+
+
+def test_a_dated_network_is_said_to_be_one():
+    rows = {"t": [0, 10], "i": ["a", "b"], "j": ["b", "c"]}
+    net = gs.Network.from_frame(rows, direction="undirected", time="t", duration=2)
+    player = gs.simulate(net, gs.SIR(100, duration=50), seeds=["a"], rng=1).player()
+    assert player.facts["Network"].endswith("with dates")
+    assert "stops at time 12," in player.caption
+    assert "every edge that ever holds" in player.caption
+
+
+def test_people_whom_only_the_log_names_are_not_put_down_to_the_network():
+    log = events([("a", 1, None), ("x", 2, "y")], "parent")
+    assert gs.cascades(network("ab"), log).player().facts["Network"] == "1 undirected edge"
+
+
+@pytest.mark.parametrize(
+    "model", [gs.IndependentCascade(0.5), gs.SIR.discrete(p_infect=0.5, p_recover=0.1)]
+)
+def test_in_rounds_exposure_counts_the_contacts_of_the_whole_round(model):
+    rows = np.random.default_rng(1).integers([60, 30, 30], size=(600, 3)).tolist()
+    contacts = pl.DataFrame([[0, 0, 1], *rows], ["t", "i", "j"], orient="row")
+    net = gs.Network.from_frame(contacts, direction="undirected", time="t", duration=1)
+    people = people_of(gs.simulate(net, model, seeds=[0, 1], step=5, rng=1).player())
+    reached = [each for each in people if each["from"] is not None]
+    assert len(reached) > 20
+    for each in reached:
+        node = int(each["node"])
+        end = int(each["time"].removeprefix("time "))
+        met = {i + j - node for t, i, j in contacts.rows() if end - 5 <= t < end and node in (i, j)}
+        assert each["neighbours"] == len(met - {node})
+        assert each["before"] > 0

@@ -35,7 +35,7 @@ def player_of_log(
         remark = words.one_item(item, timeline.events.n_items)
     scene = _scene(timeline, members, forest)
     colours = dict(list(_COLOURS.items())[: scene.changes.state.max() + 1])
-    legend = Legend(colours, partial(moment, timeline.clock), links, remark)
+    legend = Legend(colours, partial(moment, timeline.clock), links, timeline.net.is_dated, remark)
     return player(scene, legend, _facts(timeline))
 
 
@@ -43,7 +43,8 @@ def _facts(timeline: Timeline) -> dict[str, str]:
     net = timeline.net
     facts = {"Log": words.log(timeline.log.audit.name, len(timeline.events))}
     if timeline.match is not None:
-        facts["Network"] = words.network(net.audit.name, net.n_nodes, net.n_edges, net.directed)
+        # Its nodes now include those whom only the log names, so their number is not the file's.
+        facts["Network"] = words.network(net.audit.name, net.n_edges, net.directed, net.is_dated)
     return facts
 
 

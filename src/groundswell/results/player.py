@@ -24,6 +24,7 @@ class Legend(NamedTuple):
     colours: Mapping[str, str]  # by state
     moment: Callable[[float], str]  # puts a time into words
     links: words.Links
+    has_dated_edges: bool
     remark: str = ""  # opens the caption
 
 
@@ -87,6 +88,7 @@ def player(scene: Scene, legend: Legend, facts: Mapping[str, str]) -> Player:
         "people": _people(scene, view.listed, stops, legend),
         "isInferred": legend.links == "inferred",
         "parentWord": words.PARENT[legend.links],
+        "noParentWord": words.NO_PARENT[legend.links],
         "childrenWord": words.CHILDREN[legend.links],
     }
     caption = _caption(scene, view, legend)
@@ -96,7 +98,7 @@ def player(scene: Scene, legend: Legend, facts: Mapping[str, str]) -> Player:
 
 def _caption(scene: Scene, view: View, legend: Legend) -> str:
     if view.coverage is None:
-        drawn = words.whole(len(view.listed))
+        drawn = words.whole(len(view.listed), legend.has_dated_edges)
     else:
         drawn = words.trees(view.coverage, scene.never)
     return f"{legend.remark} {drawn} {words.ARROWS[legend.links]}".strip()

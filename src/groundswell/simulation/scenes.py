@@ -1,5 +1,6 @@
 """What the player shows of a run."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -21,12 +22,22 @@ def player_of_run(run: Trajectory, origin: Provenance, summary: str) -> Player:
     net = run.setup.net
     model = run.setup.model
     states = legend_of(model)
-    network = words.network(net.audit.name, net.n_nodes, net.n_edges, net.directed)
+    network = words.network(net.audit.name, net.n_edges, net.directed, net.is_dated, net.n_nodes)
     options = origin["parameters"] | {"model": None, "rng": origin["rng"]}
     facts = words.run_facts(model, network, options) | {"Outcome": summary}
     dial = run.setup.start.dial
     moment = partial(_moment, run.setup) if dial.is_set or model.is_dated else states.moment
-    return player(_scene(run), Legend(states.colours, moment, "simulated"), facts)
+    legend = Legend(states.colours, moment, "simulated", net.is_dated, _ending(run, moment))
+    return player(_scene(run), legend, facts)
+
+
+def _ending(run: Trajectory, moment: Callable[[float], str]) -> str:
+    """The slider ends at the last change, which must not pass for the end of the spread."""
+    setup = run.setup
+    active = int(setup.model.is_active[run.trace.final_states(setup)].sum())
+    if setup.until == np.inf or setup.model.adopts_once or not active:
+        return ""
+    return words.cut_short(moment(setup.start.time + setup.until), active)
 
 
 def _moment(setup: Setup, time: float) -> str:
@@ -59,7 +70,7 @@ def _scene(run: Trajectory) -> Scene:
         counts=partial(trace.counts, run.setup),
         never=int((joined == np.inf).sum()),
         drawing=drawing_of(net) if is_small(net) else None,
-        details=partial(details_of, net, dots),
+        details=partial(details_of, net, dots, step=dial.unit if run.setup.model.in_rounds else 0),
     )
 
 

@@ -41,10 +41,10 @@ def shown_as(net: Network) -> pl.Series:
     return net.nodes if net.names is None else net.names.fill_null(net.nodes.cast(pl.String))
 
 
-def details_of(net: Network, dots: pl.DataFrame, shown: Ints) -> pl.DataFrame:
+def details_of(net: Network, dots: pl.DataFrame, shown: Ints, step: float = 0) -> pl.DataFrame:
     """A scene's details. `dots` has each one's `node`, `time`, and the number of its `item`.
 
-    The times must be on the clock of a dated network.
+    The times must be on the clock of a dated network. In rounds, `step` is the length of one.
     """
     own = dots[shown]
     nodes = own["node"].to_numpy()
@@ -55,7 +55,7 @@ def details_of(net: Network, dots: pl.DataFrame, shown: Ints) -> pl.DataFrame:
     hearer = group_of_each(offsets)
     arcs = net.arcs_in.offsets[nodes[hearer]] + np.arange(len(hearer)) - offsets[hearer]
     if net.is_dated:
-        holds = _hold(net, arcs, own["time"].to_numpy()[hearer])
+        holds = _hold(net, arcs, own["time"].to_numpy()[hearer], step)
         hearer = hearer[holds]
         arcs = arcs[holds]
         degrees = np.bincount(hearer, minlength=len(shown))
@@ -65,14 +65,17 @@ def details_of(net: Network, dots: pl.DataFrame, shown: Ints) -> pl.DataFrame:
     return people.with_columns(item=None, neighbours=degrees, before=before)
 
 
-def _hold(net: Network, arcs_in: Ints, times: Floats) -> Flags:
-    """Whether each arc holds at its time. For someone who never joined, any time will do."""
+def _hold(net: Network, arcs_in: Ints, times: Floats, step: float) -> Flags:
+    """Whether each arc holds at its time, or in the round that ends then.
+
+    For someone who never joined, any time will do.
+    """
     timetables = net.arcs.dates_only.timetables
     assert timetables is not None
     owners, spells = timetables.rows(spells_in(net).timetable[arcs_in])
-    covers = (timetables.since[spells] <= times[owners]) & (
-        times[owners] < timetables.until[spells]
-    )
+    since = timetables.since[spells]
+    has_begun = since < times[owners] if step else since <= times[owners]
+    covers = has_begun & (times[owners] - step < timetables.until[spells])
     holds: Flags = flags_at(owners[covers], len(arcs_in)) | (times == np.inf)
     return holds
 

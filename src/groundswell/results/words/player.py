@@ -24,6 +24,11 @@ ARROWS: dict[Links, str] = {
     ),
 }
 PARENT: dict[Links, str] = {"simulated": "From", "named": "From", "inferred": "Likely from"}
+NO_PARENT: dict[Links, str] = {
+    "simulated": "Nobody in particular",  # a seed, a case that was brought in, or a threshold
+    "named": "Nobody known",
+    "inferred": "Nobody known",
+}
 CHILDREN: dict[Links, str] = {
     "simulated": "Passed it to",
     "named": "Passed it to",
@@ -34,8 +39,9 @@ _MOST_LISTED = 12  # seeds
 _ADDRESS = re.compile(r" (object )?at 0x[0-9a-f]+")
 
 
-def whole(nodes: int) -> str:
-    return f"The whole network of {people(nodes)} is drawn."
+def whole(nodes: int, dated: bool) -> str:
+    edges = ", with every edge that ever holds" if dated else ""
+    return f"The whole network of {people(nodes)} is drawn{edges}."
 
 
 def trees(coverage: Coverage, never: int) -> str:
@@ -96,9 +102,15 @@ def run_facts(model: object, network: str, options: Mapping[str, object]) -> dic
     return {"Model": _value(model), "Network": network, **given}
 
 
-def network(name: str, nodes: int, edges: int, directed: bool) -> str:
-    kind = "directed edge" if directed else "undirected edge"
-    return _of_file(name, f"{counted(nodes, 'node')} and {counted(edges, kind)}")
+def network(name: str, edges: int, directed: bool, dated: bool, nodes: int | None = None) -> str:
+    size = counted(edges, "directed edge" if directed else "undirected edge")
+    if nodes is not None:
+        size = f"{counted(nodes, 'node')} and {size}"
+    return _of_file(name, f"{size}, with dates" if dated else size)
+
+
+def cut_short(end: str, active: int) -> str:
+    return f"The run stops at {end}, with {people(active)} still active."
 
 
 def log(name: str, events: int) -> str:

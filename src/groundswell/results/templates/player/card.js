@@ -45,15 +45,27 @@ export function setUpCard(root, scene, position) {
     return [...named, named.length ? `and ${grouped(skipped)} more` : grouped(skipped)];
   }
 
+  // A change is known by the first stop that shows it, which may come a little after it.
+  function changes({ history }) {
+    const stops = history.filter((_, at) => at % 2 === 0);
+    const named = stops
+      .slice(0, MOST_NAMED)
+      .map((stop, at) => `${scene.states[history[2 * at + 1]]} by ${scene.moments[stop]}`);
+    if (stops.length > MOST_NAMED) named.push("and more");
+    return named.join("; ");
+  }
+
   function facts(person) {
     const { parent, item, id } = person;
     const hasTime = person.time !== null || !person.hasJoined;
+    const didMoreThanJoin = person.history.length > (person.hasJoined ? 2 : 0);
     const rows = [
       ["Id", id !== null && id !== person.label && [id]],
       ["Item", item !== null && [item]],
       ["State now", [state]],
       ["Joined", [joining(person)]],
-      [scene.parentWord, person.hasJoined && [parent ? link(parent) : "Nobody known"]],
+      ["Changes", didMoreThanJoin && [changes(person)]],
+      [scene.parentWord, person.hasJoined && [parent ? link(parent) : scene.noParentWord]],
       ["Exposure", person.neighbours > 0 && hasTime && [exposure(person)]],
       ["Chain back to the start", parent?.parent && chain(person)],
       [scene.childrenWord, person.passed > 0 && children(person)],
