@@ -1,11 +1,13 @@
 """What the figures draw, read back from their marks."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 import groundswell as gs
 from groundswell.results.figures.saving import new_axes
 from groundswell.results.figures.shells import _bands
+from groundswell.results.figures.superstar import errors_by_event
 from tests.support import events, network
 
 
@@ -59,3 +61,16 @@ def test_surgery_draws_the_tree_that_it_gives(size):
     segments = [segment for lines in ax.collections[2:] for segment in lines.get_segments()]
     drawn = {(after[tuple(parent)], after[tuple(child)]) for child, parent in segments}
     assert drawn == set(family.surgery().edges().rows())
+
+
+def test_many_events_are_summed_up():
+    trees = {seed: gs.superstar_tree(60, 0.8, rng=seed) for seed in range(12)}
+    table = gs.compare_superstars(trees, rng=1)
+    assert table.summary().startswith("In 12 events, the best connected account drew from")
+
+
+def test_a_wild_error_leaves_a_scale_that_can_be_read():
+    errors = pl.DataFrame(
+        {"event": "a", "degree": [1, 2], "superstar": [0.1, 6.0], "attachment": 0.4}
+    )
+    assert errors_by_event(new_axes(), errors).get_yticks().tolist() == [0, 0.5, 1, 3]

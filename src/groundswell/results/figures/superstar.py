@@ -21,6 +21,7 @@ _MOST_NAMED = 12  # events; more names would overlap
 _LONGEST_NAME = 24
 _LAWS = ("superstar", "attachment")
 _GROUP_WIDTH = 0.7  # of the events at one degree
+_ERROR_TICKS = (0, 0.5, 1, 3, *(10**power for power in range(1, 7)))
 _WILD_ERROR = 3  # beyond it, a linear axis would flatten all other errors
 _BETWEEN_TREES = 1.15  # in widths of a tree
 _MOST_NUMBERED = 25  # individuals, whose marks are then large enough for a number
@@ -94,6 +95,8 @@ def errors_by_event(ax: Axes | None, frame: pl.DataFrame) -> Axes:
     ax.plot(at, attachment, "s", markersize=size, fillstyle="none", clip_on=False, **_ATTACHMENT)
     if np.nanmax([*superstar, *attachment], initial=0) > _WILD_ERROR:
         ax.set_yscale("symlog", linthresh=1)
+        top = ax.get_ylim()[1]
+        ax.set_yticks([tick for tick in _ERROR_TICKS if tick <= top])
     ax.set_ylim(bottom=0)
     ax.yaxis.set_major_formatter("{x:,.0%}")
     return style.finish(ax, whole="x", legend="above")

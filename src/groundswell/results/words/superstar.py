@@ -11,6 +11,7 @@ from groundswell.results.words.numbers import counted, part, people, with_interv
 
 Closer: TypeAlias = Literal["superstar", "attachment", "mixed"]
 
+_MOST_TOLD = 10  # events that each get a paragraph
 _SLIGHT = 2  # a difference in log-likelihood that chance often gives
 _CLOSER: dict[Closer, str] = {
     "superstar": "The superstar law is closer than preferential attachment",
@@ -110,15 +111,17 @@ def summary(facts: SuperstarFacts) -> str:
 
 
 def several(events: Mapping[str, SuperstarFacts]) -> str:
+    if len(events) > _MOST_TOLD:
+        return across(events.values(), "events")
     return "\n\n".join(f"{name}: {summary(facts)}" for name, facts in events.items())
 
 
-def across(events: Collection[SuperstarFacts]) -> str:
+def across(events: Collection[SuperstarFacts], which: str = "of the largest items") -> str:
     shares = sorted(facts.share.value for facts in events)
     closer = Counter(facts.closer for facts in events)
     return (
-        f"In {len(events)} of the largest items, the best connected account drew from "
-        f"{part(shares[0])} to {part(shares[-1])} of the item's connected people directly. The "
+        f"In {len(events):,} {which}, the best connected account drew from "
+        f"{part(shares[0])} to {part(shares[-1])} of the connected people directly. The "
         f"superstar law is the closer in {closer['superstar']}, and preferential attachment in "
         f"{closer['attachment']}. Neither fits well in "
         f"{sum(facts.neither_fits for facts in events)}, and as an exact description the superstar "
