@@ -56,7 +56,7 @@ def gains_of(case):
         ("seeds", seeding, effects.added),
         ("blocks", blocking, effects.prevented),
     ):
-        truth, _ = worlds.true_effect(case, **{act: plan.nodes})
+        truth, _ = worlds.true_effect(case, horizon=study.outlook.horizon, **{act: plan.nodes})
         held = gain.low <= truth <= gain.high
         held_alone = plan.gain.low <= truth <= plan.gain.high
         rows.append({"act": act, "truth": truth, "held": held, "alone": held_alone})

@@ -34,6 +34,8 @@ _POINTS = 31  # in time, up to that
 # In the logarithm of a gain: people differ in ways that no log shows, and the model is never quite
 # the truth. It is the size of the errors in simulated worlds that break the model's assumptions.
 MODEL_DOUBT = 0.3
+# A seed surely adopts. A block counts only if that very person would have, which is far less sure.
+_BLOCK_DOUBT = 0.7
 _DOUBTS = 50  # drawn for each model
 
 
@@ -88,7 +90,8 @@ def effects_of(
         baseline = float(len(timeline.activations) + growth[0])
     left_alone, with_seeds, with_blocks = sizes
     added = doubted(with_seeds - left_alone, random)
-    return Effects(baseline, added, doubted(left_alone - with_blocks, random))
+    prevented = doubted(left_alone - with_blocks, random, _BLOCK_DOUBT)
+    return Effects(baseline, added, prevented)
 
 
 def upheld_shares(why: Explanation, random: np.random.Generator, draws: int) -> Floats:
@@ -144,8 +147,8 @@ def _at_forecast(courses: Floats, moments: Floats, horizon: float, forecast: Flo
     return np.array([quantiles.interpolate(when, moments, each)[:, 0] for each in courses])
 
 
-def doubted(gains: Floats, random: np.random.Generator) -> Estimate:
-    drawn = gains * random.lognormal(0, MODEL_DOUBT, (_DOUBTS, len(gains)))
+def doubted(gains: Floats, random: np.random.Generator, doubt: float = MODEL_DOUBT) -> Estimate:
+    drawn = gains * random.lognormal(0, doubt, (_DOUBTS, len(gains)))
     tail = (1 - LEVEL) / 2
     low, high = np.quantile(drawn, [tail, 1 - tail])
     return Estimate(float(gains.mean()), float(low), float(high))
