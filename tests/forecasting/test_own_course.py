@@ -16,6 +16,19 @@ def growth(predicted):
     return np.array(predicted.frame.select("low", "median", "high").row(-1)) - predicted.so_far
 
 
+def test_scraps_from_before_the_start_count_in_the_total_but_not_towards_the_pace():
+    random = np.random.default_rng(0)
+    seen = random.uniform(1000, 1010, 200)
+    scraps = random.uniform(0, 1000, 50)
+    alone, both = (
+        gs.forecast(None, log_of_times(times, start=1000, end=1010), horizon=2, rng=1)
+        for times in (seen, np.append(seen, scraps))
+    )
+    assert both.so_far == 250
+    assert growth(both).tolist() == growth(alone).tolist()
+    assert growth(both)[0] < 40 < growth(both)[2]
+
+
 def test_a_forecast_starts_at_the_present_and_never_falls():
     times = np.random.default_rng(0).lognormal(size=800)
     predicted = gs.forecast(None, log_of_times(times, end=3), horizon=4, rng=1)

@@ -30,13 +30,31 @@ class LogSubject:
     had_several: bool = False  # items, before it was cut short
 
     @cached_property
-    def timeline(self) -> Timeline:
+    def _whole(self) -> Timeline:
         timeline = timeline_of(self.net, self.log)
         return timeline if len(timeline.events) else timeline.require_adopters()
 
     @cached_property
+    def timeline(self) -> Timeline:
+        """For one item with no network, only the adoptions since observation began.
+
+        Earlier ones, such as the old posts that an export embeds, are a scrap of their period. As
+        part of the course they would pass for a long lull, and dilute the recent rate.
+        """
+        whole = self._whole
+        if self.net is not None or whole.events.n_items > 1:
+            return whole
+        is_observed = whole.activations.time >= whole.start
+        if is_observed.all() or not is_observed.any():
+            return whole
+        firsts = whole.without_repeats()
+        columns = firsts.columns.filter(is_observed)
+        return replace(firsts, events=firsts.events.where(is_observed), columns=columns)
+
+    @cached_property
     def courses(self) -> Courses:
-        return courses_of_log(self.timeline)
+        earlier = len(self._whole.activations) - len(self.timeline.activations)
+        return replace(courses_of_log(self.timeline), earlier=earlier)
 
     @property
     def start(self) -> float:
