@@ -1,6 +1,7 @@
 """Logs with a known story, for the report's tests."""
 
 from datetime import datetime, timedelta
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -57,6 +58,16 @@ def hostile_stories():
         pl.col("label").replace("true", HOSTILE[1]),
         name=pl.col("node").replace_strict(people, default=pl.col("name")),
     )
+
+
+@cache
+def stories_report():
+    return gs.report(None, log_of(stories(40)), by="label", rng=1)
+
+
+@cache
+def hostile_report():
+    return gs.report(None, log_of(hostile_stories()), by="label", title=HOSTILE[0], rng=1)
 
 
 def outbreak(seed=3):

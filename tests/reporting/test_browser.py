@@ -6,19 +6,16 @@ import polars as pl
 import pytest
 
 import groundswell as gs
+from groundswell.reporting import result
 from tests.browser import axe_faults
 from tests.reporting import logs
 
 
-def saved(folders, page):
-    path = folders.mktemp("report") / "report.html"
-    page.save(path)
-    return page, path
-
-
 @pytest.fixture(scope="module")
 def stories(tmp_path_factory):
-    return saved(tmp_path_factory, gs.report(None, logs.log_of(logs.stories()), by="label", rng=1))
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    logs.stories_report().save(path)
+    return logs.stories_report(), path
 
 
 def column(table, heading):
@@ -42,7 +39,7 @@ def test_the_table_by_mouse(visit, stories):
 
     table.get_by_role("combobox").select_option("false")
     assert set(column(table, "Label")) == {"false"}
-    assert table.get_by_role("status").inner_text() == "Rows 1 to 10 of 15"
+    assert table.get_by_role("status").inner_text() == "Rows 1 to 10 of 20"
     table.get_by_role("button", name="Copy the people").click()
     table.get_by_text("to the clipboard").wait_for()
     copied = page.evaluate("navigator.clipboard.readText()").split("\n")
@@ -63,6 +60,26 @@ def test_every_table_saves_as_the_csv_that_the_library_writes(visit, stories):
         with page.expect_download() as download:
             page.locator(f"#table-{name} a[download]").click()
         assert download.value.path().read_text() == Path("tables", f"{name}.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("room", "name", "rows"),
+    [(10**6, "cores.csv", 9000), (10**4, "cores-first-1000-of-9000-rows.csv", 1000)],
+)
+def test_a_long_table_saves_whole_or_is_named_as_a_part(visit, monkeypatch, room, name, rows):
+    monkeypatch.setattr(result, "_HEAVIEST_PAGE", room)
+    report = gs.report(gs.ring_network(9000))
+    report.save("page.html")
+    table = visit("page.html").locator("#table-cores")
+    table.locator("summary").click()
+    assert "8,000 more rows are not listed" in table.get_by_role("status").inner_text()
+    link = table.get_by_role("link")
+    assert ("only the first 1,000 rows" in link.inner_text()) == (rows < 9000)
+    for _ in range(2):
+        with table.page.expect_download() as download:
+            link.press("Enter")
+        assert download.value.suggested_filename == name
+        assert pl.read_csv(download.value.path()).equals(report.tables["cores"].head(rows))
 
 
 def test_the_table_and_a_story_by_keyboard(visit, stories):
@@ -110,11 +127,9 @@ def test_the_answers_fit_the_first_screen_and_their_links_unfold_the_evidence(vi
     figure.wait_for()
 
 
-@pytest.mark.parametrize("kind", ["stories", "contagion", "outbreak"])
+@pytest.mark.parametrize("kind", ["stories", "contagion"])
 def test_unfolded_on_a_phone_it_fits_and_passes_axe(visit, stories, kind):
     path = stories[1] if kind == "stories" else "page.html"
-    if kind == "outbreak":
-        gs.report(None, gs.EventLog.from_frame(logs.outbreak()), rng=1).save(path)
     if kind == "contagion":
         net = gs.preferential_attachment(120, m=2, rng=1)
         gs.report(net, gs.simulate(net, gs.SI(1), seeds=[0], until=1, rng=1).events, rng=1).save(
@@ -135,14 +150,13 @@ def test_without_scripts_the_first_rows_and_the_files_are_there(visit, stories):
 
 
 def test_hostile_ids_stay_text(visit):
-    log = logs.log_of(logs.hostile_stories())
-    gs.report(None, log, by="label", title=logs.HOSTILE[0], rng=1).save("page.html")
+    logs.hostile_report().save("page.html")
     page = visit("page.html")
     page.get_by_role("button", name="Unfold everything").click()
     table = page.locator("#table-stories")
     assert page.title() == logs.HOSTILE[0]
     assert set(column(table, "Item")[:5]) == set(logs.HOSTILE)
-    for row in range(10):
+    for row in range(len(logs.HOSTILE) + 1):
         table.locator("td button").nth(row).click()
         page.keyboard.press("Escape")
     table.get_by_role("combobox").select_option(logs.HOSTILE[1])

@@ -1,6 +1,7 @@
 """The page follows the data, and its sections agree with each other."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -9,13 +10,16 @@ from scipy import stats
 
 import groundswell as gs
 from groundswell.reporting import futures
+from groundswell.reporting.sections import advice
+from groundswell.reporting.sections.forecasts import strength_of
+from groundswell.results.words.outbreaks import in_cases
 from tests.reporting import logs
 from tests.support import events, log_of_times, network
 
 
 @pytest.fixture(scope="module")
 def stories():
-    return gs.report(None, logs.log_of(logs.stories(40)), by="label", rng=1)
+    return logs.stories_report()
 
 
 @pytest.fixture(scope="module")
@@ -108,11 +112,48 @@ def test_a_failed_backtest_goes_before_its_forecast():
     assert list(page.figures).index("backtest") < list(page.figures).index("forecast")
 
 
+@pytest.mark.parametrize(
+    ("error", "score", "coverage", "mark"),
+    [
+        (9, 0.9, 1, "held"),
+        (11, 0.9, 1, "mixed"),  # a wide interval around a poor guess
+        (9, 1.1, 1, "mixed"),
+        (11, 1.1, 1, "weak"),
+        (9, 0.9, 0.4, "weak"),
+    ],
+)
+def test_a_forecast_holds_only_if_the_recent_rate_did_no_better(error, score, coverage, mark):
+    test = SimpleNamespace(
+        error=error, score=score, coverage=coverage, naive_error=10, naive_score=1
+    )
+    assert strength_of(SimpleNamespace(test=test, has_failed=False)) == f"{mark} in a backtest"
+
+
+def test_the_words_of_disease_leave_the_users_own_alone():
+    text = "The log's adopters began with 'early adopters', at the log's rate of adopting."
+    assert in_cases(text) == (
+        "The log's cases began with 'early adopters', at the log's rate of falling ill."
+    )
+
+
+def test_of_cascades_that_are_level_none_is_called_the_largest():
+    rows = [("a", 1, None), ("b", 2, "a"), ("c", 3, None), ("d", 4, "c")]
+    page = gs.report(None, events(rows, "parent"), rng=1)
+    assert "largest" not in page.answers["answer"][0]
+    assert "One of the 2 of that size" in findings(page, "Cascades")
+
+
+@pytest.mark.parametrize("times", [[1, 2], [3] * 20])
+def test_next_to_nothing_gives_no_forecast(times):
+    page = gs.report(None, log_of_times(times), rng=1)
+    assert page.answers["strength"][2] == "cannot tell"
+    assert "too short" in page.missing["What happens next"]
+
+
 def test_plain_times_get_their_unit_or_say_that_they_lack_one():
-    net = gs.ring_network(60)
     log = log_of_times([1 + person // 5 for person in range(40)])
-    assert "--time-unit" in gs.report(net, log, rng=1).html
-    page = gs.report(net, log, time_unit="months", rng=1)
+    assert "--time-unit" in gs.report(None, log_of_times([1, 2]), rng=1).html
+    page = gs.report(gs.ring_network(60), log, time_unit="months", rng=1)
     assert "between month 1 and month 8" in page.summary()
     assert "time unit" not in page.html
     assert "Window (months)" in page.html
@@ -128,12 +169,14 @@ def test_shares_of_people_have_one_base():
 
 def test_a_large_network_keeps_its_backtest_and_its_advice(monkeypatch):
     monkeypatch.setattr(futures, "_LARGEST_MODELLED", 100)
+    monkeypatch.setattr(advice, "_WORTH_NAMING", {"seed": 1000, "block": 1000})
     net = gs.preferential_attachment(1500, m=3, rng=1)
     log = gs.simulate(net, gs.Adoption("simple", 0.06, background=0.003), until=10, rng=1).events
     page = gs.report(net, log, rng=1)
     assert {"backtest", "seeds", "blocks"} <= set(page.tables)
     assert "goes by the curve" in findings(page, "What happens next")
     assert page.tables["forecast"]["high"].max() <= 1500
+    assert "no 5 people that we tried would sway" in page.answers["answer"][3]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The workbook, pseudonyms, and the command that repeats a report."""
 
 import base64
+import gzip
 import html
 import re
 import shlex
@@ -15,8 +16,10 @@ import pytest
 
 import groundswell as gs
 from groundswell.cli.app import main
+from groundswell.reporting.scrubbing import Scrubber
 from groundswell.tables import workbook
 from tests.reporting import logs
+from tests.support import events
 
 
 @pytest.fixture
@@ -38,12 +41,16 @@ def all_text(path):
         with zipfile.ZipFile(path) as book:
             return "".join(book.read(name).decode() for name in book.namelist())
     text = Path(path).read_text()
-    packed = re.compile(r"base64,([\w+/=]+)")
-    return html.unescape(packed.sub(lambda match: base64.b64decode(match[1]).decode(), text))
+    return html.unescape(re.sub(r"(gzip;)?base64,([\w+/=]+)", unpacked, text))
+
+
+def unpacked(match):
+    content = base64.b64decode(match[2])
+    return (gzip.decompress(content) if match[1] else content).decode()
 
 
 def test_the_workbook_has_every_table_and_hostile_ids_stay_text():
-    page = gs.report(None, logs.log_of(logs.hostile_stories()), by="label", rng=1)
+    page = logs.hostile_report()
     page.save_workbook("all.xlsx")
     sheets = pl.read_excel("all.xlsx", sheet_id=0, drop_empty_rows=False, raise_if_empty=False)
     assert list(sheets) == ["contents", *page.tables]
@@ -88,6 +95,39 @@ def test_with_pseudonyms_no_file_holds_an_id_or_a_name(run):
     told = pl.read_csv("t/stories.csv").join(key, left_on="item", right_on="pseudonym")
     sizes = rows.group_by(pl.col("item").cast(str)).len()
     assert dict(told.select("id", "size").rows()) == dict(sizes.rows())
+
+
+@pytest.mark.parametrize(
+    ("text", "scrubbed"),
+    [
+        ("Retweets of 88, in 1988", "Retweets of WITHHELD, in 1988"),
+        ("user88", "userWITHHELD"),
+        ("u7000000011", "uWITHHELD"),
+        ("#TeamAliceSmith", "#TeamWITHHELD"),
+        ("Art's start, art2", "WITHHELD's start, WITHHELD2"),
+    ],
+)
+def test_free_text_loses_short_ids_and_those_inside_words(text, scrubbed):
+    scrubber = Scrubber([pl.Series([88, 7000000011]), pl.Series(["@alicesmith", "art"])])
+    assert scrubber.text(text) == scrubbed
+
+
+def test_a_command_keeps_settings_that_only_look_like_short_ids():
+    scrubber = Scrubber([pl.Series([2, 30, 88, 2024, 12345])])
+    settings = "groundswell report --time 2 --window 30m --start 2024-02-30"
+    assert scrubber.command(f"{settings} --where user=88 --by 12345", ["a.csv"]) == (
+        f"{settings} --where user=WITHHELD --by WITHHELD"
+    )
+
+
+def test_groups_that_are_named_by_short_ids_get_pseudonyms():
+    rows = [(70 + person, item + person, item) for item in range(6) for person in range(3)]
+    page = gs.report(
+        None, events(rows, "item"), by={item: 70 + item % 2 for item in range(6)}, pseudonyms=True
+    )
+    labels = page.key.filter(kind="label")
+    assert set(labels["id"]) == {"70", "71"}
+    assert set(page.tables["stories"]["group"]) == set(labels["pseudonym"])
 
 
 def test_pseudonyms_follow_neither_the_ids_nor_rng():

@@ -20,6 +20,7 @@ from groundswell.forecasting.subjects import LogSubject
 from groundswell.hints import PerNode
 from groundswell.inference.explanation import Explanation
 from groundswell.measure.steps import usual_horizon
+from groundswell.results.words import obstacles
 from groundswell.runtime.arrays import Ints
 from groundswell.runtime.runner import Workers
 from groundswell.runtime.streams import generator_for
@@ -27,6 +28,7 @@ from groundswell.runtime.streams import generator_for
 MOST_STORIES = 2000  # that the page lists, forecasts and draws
 _LIVELIEST = 500  # of those, that are chosen for their latest adopters and not for their size
 _MOST_TESTED = 1000  # items, whose backtests are verdict enough
+_FEWEST_ADOPTIONS = 5  # with fewer, a forecast is only the prior's guess
 _RUN_BUDGET = 10_000_000  # in nodes and arcs, over all runs on the network
 _FEWEST_RUNS = 200  # with 100, the demo's interval is half as wide again
 _MOST_RUNS = 1000
@@ -97,6 +99,9 @@ class Outlook:
 
     @cached_property
     def forecast(self) -> Forecast:
+        times = self.timeline.activations.time
+        if len(times) < _FEWEST_ADOPTIONS or times.min() == times.max():
+            raise InputError(obstacles.NO_COURSE)
         settings = settings_of(None, self.groups, self._runs, self.rng, self.workers)
         settings = settings._replace(explanation=self.explanation)
         origin = origin_of("forecast", settings, horizon=self.horizon)

@@ -18,6 +18,9 @@ from groundswell.results.words.answers import Answer
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MOST_CELLS = 16_000  # of a table that the page lists whole
+_FIRST_ROWS = 1000  # of a longer one; a million would make the page too heavy to send
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -44,6 +47,16 @@ class Table:
     rows_in_page: int | None = None  # by default, as many as keep the page light
     group: str | None = None  # a column to filter by
     stories: list[dict[str, Any]] | None = None  # what each row opens to
+
+    @property
+    def cells(self) -> int:
+        return self.frame.height * self.frame.width
+
+    @property
+    def listed(self) -> pl.DataFrame:
+        """The rows that the page shows, sorts and filters."""
+        affordable = self.frame.height if self.cells <= _MOST_CELLS else _FIRST_ROWS
+        return self.frame.head(self.rows_in_page or affordable)
 
 
 @dataclass

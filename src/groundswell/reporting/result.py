@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +13,7 @@ from groundswell.reporting.columns import units_of
 from groundswell.reporting.first_screen import anchor, openings
 from groundswell.reporting.handles import Handles
 from groundswell.reporting.parts import Figure, Section
+from groundswell.reporting.table_files import listed_file, whole_files
 from groundswell.reporting.table_views import table_view
 from groundswell.results.figures.saving import FIGURE_SUFFIXES, new_axes, save_figure
 from groundswell.results.pages import framed, render
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LONGEST_TEXT = 3000  # characters; labels can be of any length, and a paragraph must not be
+_HEAVIEST_PAGE = (
+    8_000_000  # characters, up to which long tables' files are added; more is hard to send
+)
 
 
 class Cover(NamedTuple):
@@ -101,7 +105,10 @@ class Report:
         by_obstacle: dict[str, list[str]] = {}
         for heading, obstacle in self.missing.items():
             by_obstacle.setdefault(obstacle, []).append(heading)
-        return render(
+        tables = [table for section in self._sections.values() for table in section.tables]
+        listed = {table.name: listed_file(table) for table in tables}
+        page_with = partial(
+            render,
             "groundswell.reporting",
             "report.html",
             cover=self._cover,
@@ -113,8 +120,11 @@ class Report:
             has_pseudonyms=self.key is not None,
             version=self.provenance["version"],
             anchor=anchor,
-            view_of=lambda table: table_view(table, self._handles, self._clock),
+            view_of=cache(lambda table: table_view(table, self._handles, self._clock)),
         )
+        page = page_with(files=listed)
+        whole = whole_files(tables, listed, _HEAVIEST_PAGE - len(page))
+        return page_with(files=listed | whole) if whole else page
 
     @property
     def frame(self) -> pl.DataFrame:

@@ -1,7 +1,5 @@
-"""A table as the page holds it: text to show, ranks to sort by, and a CSV file to take away."""
+"""A table as the page holds it: text to show, and ranks to sort by."""
 
-import base64
-import io
 from typing import NamedTuple
 
 import polars as pl
@@ -12,11 +10,8 @@ from groundswell.reporting.columns import Column, column_of
 from groundswell.reporting.handles import Handles
 from groundswell.reporting.parts import Table
 from groundswell.tables.clock import Clock
-from groundswell.tables.writing import write_delimited
 
 _PAGE = 10  # rows in view at a time
-_MOST_CELLS = 16_000  # of a table that the page holds whole
-_FIRST_ROWS = 1000  # of a longer one; a million would make the page too heavy to send
 _NAMES = ("name", "first_name", "second_name")  # shown in the place of their ids
 
 
@@ -26,14 +21,13 @@ class TableView(NamedTuple):
     held: int  # the rows in the page
     total: int
     groups: list[str]  # to filter by
-    csv: str  # as an address
     group: int | None  # the column of those
     has_people: bool
     data: Markup  # as JSON, for the page's script
 
 
 def table_view(table: Table, handles: Handles, clock: Clock) -> TableView:
-    held = table.frame.head(table.rows_in_page or _affordable_rows(table.frame))
+    held = table.listed
     shown = held.drop({*table.hidden, *_NAMES} - {table.group}, strict=False)
     shown = shown.select(each for each in shown if each.count() or shown.is_empty())
     people = [name for name in table.people if name in shown.columns]
@@ -50,6 +44,7 @@ def table_view(table: Table, handles: Handles, clock: Clock) -> TableView:
         "people": [shown.get_column_index(name) for name in people],
         "group": group,
         "page": _PAGE,
+        "unlisted": table.frame.height - held.height,
         "stories": table.stories,
     }
     return TableView(
@@ -58,15 +53,10 @@ def table_view(table: Table, handles: Handles, clock: Clock) -> TableView:
         held=held.height,
         total=table.frame.height,
         groups=[] if group is None else sorted(set(columns[group].cells)),
-        csv=_address_of(held),
         group=group,
         has_people=bool(people),
         data=htmlsafe_json_dumps(script, separators=(",", ":")),
     )
-
-
-def _affordable_rows(frame: pl.DataFrame) -> int:
-    return frame.height if frame.height * frame.width <= _MOST_CELLS else _FIRST_ROWS
 
 
 def _by_name(frame: pl.DataFrame, people: list[str], handles: Handles) -> list[pl.Series]:
@@ -80,9 +70,3 @@ def _ranks(values: pl.Series) -> list[int | None]:
     elif values.dtype.is_float():
         values = values.fill_nan(None)
     return values.rank("dense").to_list()
-
-
-def _address_of(frame: pl.DataFrame) -> str:
-    content = io.BytesIO()
-    write_delimited(content, frame)
-    return "data:text/csv;charset=utf-8;base64," + base64.b64encode(content.getvalue()).decode()

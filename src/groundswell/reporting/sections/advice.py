@@ -47,6 +47,8 @@ def what_to_do(study: Study) -> Section:
         is_shaky=not is_new and study.outlook.has_failed,
         seeds_matter=_is_worth_naming("seed", seeding, effects.added),
         blocks_matter=_is_worth_naming("block", blocking, effects.prevented),
+        is_futile=not _sways("block", effects.prevented)
+        and (study.is_outbreak or not _sways("seed", effects.added)),
     )
     answer = answers.advice(gains)
     section = Section(
@@ -68,8 +70,12 @@ def what_to_do(study: Study) -> Section:
     return section
 
 
+def _sways(act: str, gain: Estimate) -> bool:
+    return gain.value >= _WORTH_NAMING[act]
+
+
 def _is_worth_naming(act: str, pick: Pick, gain: Estimate) -> bool:
-    return pick.beats_random and gain.value >= _WORTH_NAMING[act]
+    return pick.beats_random and _sways(act, gain)
 
 
 def _add_pick(section: Section, study: Study, act: str, pick: Pick, gain: Estimate) -> None:

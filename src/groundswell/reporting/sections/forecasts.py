@@ -93,10 +93,10 @@ def strength_of(outlook: Outlook) -> Strength:
         return "failed its backtest"
     if isinstance(test, InputError):
         return "untested"
-    is_beaten = test.score > test.naive_score and test.error > test.naive_error
-    if is_beaten or test.coverage < _POOR_COVERAGE:
+    defeats = (test.score > test.naive_score, test.error > test.naive_error)
+    if all(defeats) or test.coverage < _POOR_COVERAGE:
         return "weak in a backtest"
-    return "held in a backtest"
+    return "mixed in a backtest" if any(defeats) else "held in a backtest"
 
 
 def _add_backtest(section: Section, outlook: Outlook, reading: str) -> None:
@@ -121,5 +121,7 @@ def _add_backtest(section: Section, outlook: Outlook, reading: str) -> None:
         section.text.append(f"One other backtest went better, which does not undo that. {verdict}")
     elif strength_of(outlook) == "weak in a backtest":
         section.findings.insert(0, f"Take the forecast below with care: it did poorly. {verdict}")
+    elif strength_of(outlook) == "mixed in a backtest":
+        section.findings.append(f"Its backtest was mixed. {verdict}")
     else:
         section.text.append(verdict)

@@ -41,10 +41,12 @@ def curve(study: Study) -> Section:
 
 
 def _largest(study: Study) -> answers.Largest | None:
-    """Only where the links mean something."""
+    """Only where the links mean something, and one cascade is the largest."""
     with suppress(InputError):  # the sections that need the links say what is wrong
         if study.are_links_real:
             row = largest_cascade(study)
+            if row["size"] == 1 or (study.cascades.frame["size"] == row["size"]).sum() > 1:
+                return None
             starter = study.handles.mention(row["starter"])
             return answers.Largest(row["size"], starter, is_inferred=study.linker is not None)
     return None
@@ -67,16 +69,21 @@ def watch(study: Study) -> Section:
 
 def cascade_sizes(study: Study) -> Section:
     found = study.cascades
-    starter = study.handles.mention(largest_cascade(study)["starter"])
-    finding = f"{words.sizes(found.distribution)} It began with {starter}."
+    largest = largest_cascade(study)
+    starter = study.handles.mention(largest["starter"])
+    level = int((found.frame["size"] == largest["size"]).sum())
+    finding = words.sizes(found.distribution)
+    if largest["size"] > 1:
+        finding += f" {words.beginning(starter, level)}"
     if not study.are_links_real:
         finding += f" {words.BY_COINCIDENCE}"
     reading = (
         "Both axes are logarithmic. A line that falls slowly means that a few cascades are huge."
     )
+    reach = ", reach adds those who hear from them" * (study.net is not None)
     about = (
-        "Size counts people, reach adds those who hear from them, and depth counts links from the "
-        "starter. Virality is the mean distance between two events."
+        f"Size counts people{reach}, and depth counts links from the starter. Virality is the mean "
+        "distance between two events."
     )
     ranked = found.frame.sort("size", descending=True, maintain_order=True)
     section = Section(

@@ -82,10 +82,10 @@ def _scope(study: Study) -> list[str]:
     if study.is_outbreak:
         sentences.append("Here, to adopt is to fall ill, and peers are contacts in the network.")
     if explained < total:
+        opened = "their item" if study.has_many_items else "the log"
         sentences.append(
             f"The test covers {explained:,} of the {counted(total, 'first adoption')}. The rest "
-            "opened the log or their item, or came before the person was at risk, and only expose "
-            "others."
+            f"opened {opened}, or came before the person was at risk, and only expose others."
         )
     return [" ".join(sentences)] if sentences else []
 
@@ -127,6 +127,7 @@ def reproduction(study: Study) -> Section:
     )
     return Section(
         findings=[found.summary()],
+        text=[reproduction_words.BESIDE_R_OVER_TIME] * study.is_outbreak,
         figures=[Figure("generations", "Reproduction by generation", reading, found.plot)],
         tables=[Table("generations", "The generations", found.frame)],
         method=(

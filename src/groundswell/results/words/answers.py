@@ -16,6 +16,7 @@ Strength: TypeAlias = Literal[
     "unclear evidence",
     "no evidence",
     "held in a backtest",
+    "mixed in a backtest",
     "weak in a backtest",
     "failed its backtest",
     "untested",
@@ -111,6 +112,9 @@ def why(facts: ExplanationFacts, is_outbreak: bool) -> Answer:
 
 _WARNINGS: dict[Strength, str] = {
     "failed its backtest": "Do not rely on the forecast, which failed on the log's own past: it",
+    "mixed in a backtest": (
+        "The forecast, which did not clearly beat the recent rate on the log's own past,"
+    ),
     "weak in a backtest": "The forecast, which did poorly on the log's own past,",
 }
 
@@ -156,12 +160,17 @@ class Gains(NamedTuple):
     is_shaky: bool  # since the forecast failed
     seeds_matter: bool  # whether the choice did clearly better than one at random
     blocks_matter: bool
+    is_futile: bool  # whether neither act would sway anyone but those chosen
 
 
 def advice(facts: Gains) -> Answer:
     doubt = ", and the forecast right in spite of its failed backtest" * facts.is_shaky
     item = "for a new item, " if facts.is_new else ""
     opening = f"If the fitted pattern is real influence{doubt}, then {item}over the next"
+    if facts.is_futile:
+        acted_on = "shielded" if facts.is_outbreak else "won over or removed"
+        none = f"no {facts.chosen} people that we tried would sway even one other if {acted_on}"
+        return Answer(f"{opening} {facts.length}, {none}.", "from a model")
     seeds = f"{facts.chosen} {'well-placed ' * facts.seeds_matter}people"
     blocks = f"{facts.chosen} {'well-placed ' * facts.blocks_matter}people"
     if facts.is_outbreak:

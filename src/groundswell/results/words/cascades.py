@@ -52,11 +52,19 @@ def sizes(distribution: pl.DataFrame) -> str:
     largest = distribution["size"][-1]
     if total == 1:
         return f"The log is one cascade, of {people(largest)}."
+    if largest == 1:
+        return f"None of the log's {total:,} cascades got beyond one person."
     median = next(size for size in distribution["size"] if share_up_to(size) >= 0.5)
     small = f"half of them reached at most {people(median)}"
     if share_up_to(1) >= _WORTH_SAYING:
         small = f"{part(share_up_to(1))} of them never got beyond one person"
     return f"The log falls into {total:,} cascades: {small}, and the largest drew in {largest:,}."
+
+
+def beginning(starter: str, level: int) -> str:
+    """Of the largest cascade, or of one of the `level` that are as large."""
+    which = "That one" if level == 1 else f"One of the {level:,} of that size"
+    return f"{which} began with {starter}."
 
 
 def cores_of_starters(facts: CascadeFacts) -> str:

@@ -43,6 +43,9 @@ DATED = (
     "this (--no-dates)."
 )
 NO_CURVE = "The log is too short to fit a curve to. More distinct times would bring this."
+NO_COURSE = (
+    "The log is too short to forecast from: that takes at least five people, at more than one time."
+)
 NO_DEGREES = (
     "Too few people are connected by passing things on to show a law of degrees. A longer "
     "collection on one topic would bring this."

@@ -1,8 +1,10 @@
 """An outbreak's delays and first cases."""
 
+import re
 from typing import NamedTuple
 
 from groundswell.results.estimates import Estimate
+from groundswell.results.words.explanation import ALTERNATIVE
 from groundswell.results.words.numbers import counted
 from groundswell.results.words.times import duration
 from groundswell.tables.clock import Clock
@@ -12,14 +14,21 @@ _IN_CASES = {
     "Adoptions": "Cases",
     "Adopters": "Cases",
     "adopters": "cases",
+    "adoptions are associated with peers": "cases are associated with contacts",
+    "adopted after their peers": "fell ill after their contacts",
+    "active neighbour adds": "ill contact adds",
+    "chance of joining": "chance of falling ill",
+    "they joined": "they fell ill",
+    "rate of adopting": "rate of falling ill",
+    ALTERNATIVE: "A source that contacts share, such as their water or food, would look the same.",
 }
+_QUOTED = r"(?<!\w)'[^']*'"  # an id, a name or a label, which is the user's own
+_GENERAL = re.compile("|".join([_QUOTED, *map(re.escape, _IN_CASES)]))
 
 
 def in_cases(text: str) -> str:
     """The words that suit any contagion, as they are said of a disease."""
-    for general, own in _IN_CASES.items():
-        text = text.replace(general, own)
-    return text
+    return _GENERAL.sub(lambda found: _IN_CASES.get(found[0], found[0]), text)
 
 
 class DelayFacts(NamedTuple):

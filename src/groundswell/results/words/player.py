@@ -17,9 +17,9 @@ JOINED = "Joined"
 ONLY_NAMED = "Only named as a source"
 ARROWS: dict[Links, str] = {
     "simulated": "An arrow shows from whom someone first got it.",
-    "named": "An arrow shows whom someone's first post names as its source.",
+    "named": "An arrow shows whom the log first names as someone's source.",
     "inferred": (
-        "A dashed arrow shows the likely source of someone's first post. It is a guess from the "
+        "A dashed arrow shows from whom someone most likely first got it. It is a guess from the "
         "network and the times, and no proof of influence."
     ),
 }

@@ -10,6 +10,10 @@ Obstacle: TypeAlias = Literal["no influence", "missing links", "too short"]
 
 ENOUGH_CASES = 10  # of a generation; fewer give whiskers that dwarf all the others
 _UNDETERMINED = 10  # the ratio of an interval's ends, from which it says nothing
+BESIDE_R_OVER_TIME = (
+    f"Generations of fewer than {ENOUGH_CASES} cases are left out of that range, though an "
+    "outbreak often grows fastest in them. So R over time, which goes by dates, can peak higher."
+)
 
 
 def summary(generations: pl.DataFrame, obstacle: Obstacle | None, is_inferred: bool) -> str:

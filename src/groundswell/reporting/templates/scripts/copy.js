@@ -1,5 +1,7 @@
 // Taking people out of a table, to paste elsewhere.
 
+import { unlistedRows } from "./rows.js";
+
 const BLANK = "–";
 
 /** The box shows them selected, so that they can be copied by hand where the clipboard is shut. */
@@ -11,7 +13,8 @@ export async function copyPeople(data, rows, box, status) {
   box.select();
   try {
     await navigator.clipboard.writeText(box.value);
-    status.textContent = `Copied ${people.size.toLocaleString("en")} to the clipboard.`;
+    const count = people.size.toLocaleString("en");
+    status.textContent = `Copied ${count} to the clipboard${unlistedRows(data)}.`;
   } catch {
     status.textContent = "They are selected in the box above, ready to copy.";
   }

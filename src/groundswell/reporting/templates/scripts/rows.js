@@ -16,6 +16,11 @@ export function matchingRows(data, search, group) {
   return rows.filter((row) => (!group || data.cells[data.group][row] === group) && holdsWords(row));
 }
 
+/** What must follow any count of rows, lest it be taken for that of the whole table. */
+export function unlistedRows(data) {
+  return data.unlisted ? ` (${data.unlisted.toLocaleString("en")} more rows are not listed)` : "";
+}
+
 /** Blanks come last, whichever way the others go. */
 export function sortedRows(rows, ranks, isDescending) {
   const sign = isDescending ? -1 : 1;

@@ -1,8 +1,9 @@
 // A table that sorts, filters and turns its pages.
 
 import { copyPeople } from "./copy.js";
-import { matchingRows, sortedRows } from "./rows.js";
+import { matchingRows, sortedRows, unlistedRows } from "./rows.js";
 import { openStory } from "./story.js";
+import { unpackOnClick } from "./unpack.js";
 
 class ReportTable {
   constructor(holder) {
@@ -53,7 +54,8 @@ class ReportTable {
     this.find(".previous").ariaDisabled = first === 0;
     this.find(".next").ariaDisabled = last === this.rows.length;
     const [from, to, all] = [first + 1, last, this.rows.length].map((n) => n.toLocaleString("en"));
-    this.status.textContent = shown.length ? `Rows ${from} to ${to} of ${all}` : "No row matches";
+    const found = shown.length ? `Rows ${from} to ${to} of ${all}` : "No row matches";
+    this.status.textContent = found + unlistedRows(this.data);
   }
 
   lineOf(row) {
@@ -90,6 +92,7 @@ export function setUpTable(holder) {
   table.find(".previous").addEventListener("click", () => table.turn(-1));
   table.find(".next").addEventListener("click", () => table.turn(1));
   table.find(".copy")?.addEventListener("click", () => table.copy());
+  holder.querySelectorAll("a[download$='.gz']").forEach(unpackOnClick);
   table.refresh();
   table.find(".pager").hidden = table.rows.length <= table.data.page;
 }

@@ -7,7 +7,7 @@ const MOST_NAMED = 8; // in a row of people
 
 function joining(person) {
   if (!person.hasJoined) return "Never";
-  return person.time ?? "Unknown: their post is not in the log";
+  return person.time ?? "Unknown: the log only names them";
 }
 
 function exposure({ before, neighbours, hasJoined }) {
