@@ -181,7 +181,7 @@ def test_markup_in_ids_is_printed_as_it_is(run):
     [
         (f"simulate {NET} --model ic --p 0.1 --seeds nobody", "Unknown seed: 'nobody'"),
         (f"simulate {NET} --model ic --p 0.1 --beta 1 --seeds 0", "no --beta"),
-        (f"simulate {NET} --model sir --beta 1 --seeds 0", "needs --delta"),
+        (f"simulate {NET} --model sir --beta 1 --seeds 0", "(--delta) or duration="),
         (f"simulate {NET} --model lt --seeds 0 --times 1", "--runs"),
         (f"simulate {NET} --model lt --seeds 0 --nonsense", "--nonsense"),
         ("report --network arrows.csv", "--direction"),

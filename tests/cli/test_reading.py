@@ -33,6 +33,8 @@ def run(monkeypatch, capsys):
 def test_every_option_is_a_flag(read, flags):
     known = {field.name for field in fields(flags) + fields(Layout)}
     renamed = {"node_column": "node", "network_keep": "keep", "nodes_sheet": "nodes_options"}
+    renamed |= {f"edge_{name}": name for name in ("since", "until", "time_format")}
+    renamed |= {f"contact_{name}": name for name in ("time", "duration")}
     options = set(inspect.signature(read).parameters) - {"path", "options"}
     assert options <= {renamed.get(name, name) for name in known}
 

@@ -63,6 +63,7 @@ def lockstep(
 
     Examples
     --------
+    >>> import polars as pl
     >>> rows = [(f"u{item}{k}", 100 * k, item) for item in range(9) for k in range(1, 30)]
     >>> rows += [(who, 0, item) for item in range(9) for who in ("ann", "bo")]
     >>> log = gs.EventLog.from_frame(pl.DataFrame(rows, ["node", "time", "item"], orient="row"))

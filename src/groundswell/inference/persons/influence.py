@@ -70,6 +70,7 @@ def influence(
 
     Examples
     --------
+    >>> import polars as pl
     >>> rows = [(node, 1, item, "ann") for item in range(9) for node in "bcdefgh"]
     >>> log = pl.DataFrame(rows, ["node", "time", "item", "parent"], orient="row")
     >>> found = gs.influence(None, gs.EventLog.from_frame(log), rng=1)
