@@ -83,10 +83,6 @@ def solve(
     chosen = model.build()
     if not isinstance(chosen, Compartmental):
         raise InputError("Only a compartment model, such as sir, has equations to solve.")
-    if chosen.is_dated:
-        raise InputError(
-            "--times has no unit, so a rate cannot have one. For times in days, write 0.3/d as 0.3."
-        )
     start = {state: number(word) for state, word in pairs(listed(initial), "--initial", "S=990")}
     moments = [check_number("Each of --times", time) for time in spread_out(times)]
     output.give(gs.theory.solve(chosen, initial=start, times=moments, contacts=contacts))

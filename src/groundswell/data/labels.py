@@ -66,6 +66,10 @@ class Labels:
             found = (ids.fill_null(-1) if ids.has_nulls() else ids).to_numpy()
             return np.where((found >= 0) & (found < len(self)), found, -1).astype(np.int32)
         ids = ids.cast(self.ids.dtype)
+        if len(ids) < _FEW * len(self) and are_integers and not ids.has_nulls():
+            own = self.ids.to_numpy()
+            places = np.searchsorted(own, ids.to_numpy()).clip(max=len(own) - 1)
+            return np.where(own[places] == ids.to_numpy(), places, -1).astype(np.int32)
         if len(ids) < _FEW * len(self):
             nearest = self.ids.search_sorted(ids, "left").clip(upper_bound=len(self) - 1)
             is_found = (self.ids.gather(nearest) == ids).fill_null(False).to_numpy()

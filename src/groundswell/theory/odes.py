@@ -41,6 +41,11 @@ def flows_of(model: Model) -> Flows:
             "A well-mixed population has no weights and no susceptibility. Leave them out."
         )
     require_plain(model, "This theory")
+    if model.is_dated:
+        raise InputError(
+            "The equations' time has no unit, so a rate cannot have one. For times in days, write "
+            "0.3/d as 0.3."
+        )
     index = model.states.index
     before = np.array([index(rule.before) for rule in model.transitions])
     contact = np.array([index(rule.contact) if rule.contact else -1 for rule in model.transitions])
