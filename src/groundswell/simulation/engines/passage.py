@@ -145,9 +145,10 @@ class PassageEngine(Engine):
         )
 
     def trace(self, key: np.uint64, run: int) -> Trace:
+        start = self._start._replace(grid=NO_FLOATS)  # a trace's tally has no room for counts
         while True:
             work = self._work(self._room)
-            given = (self._contacts, self._courses, self._varying(), self._start, work)
+            given = (self._contacts, self._courses, self._varying(), start, work)
             run_passages(*given, key, run, Tally.for_a_trace())
             changes = work.cursor[CHANGES]
             if changes <= len(work.log.node):
