@@ -4,8 +4,10 @@ import pytest
 from scipy import stats
 
 import groundswell as gs
+from groundswell.runtime.arrays import order_of_times
 from groundswell.runtime.draw_kernels import draw, exponential, uniform
-from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes
+from groundswell.runtime.float_kernels import chance_within
+from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes, store_lanes
 from groundswell.runtime.streams import settle_rng
 
 
@@ -16,13 +18,35 @@ def sample(n):
 
 @numba.njit
 def flips(chances, n):
-    return [flip_lanes(draw(3, run), start, chances) for run in range(n) for start in (0, 1)]
+    return [flip_lanes(draw(3, run), start, chances, start) for run in range(n) for start in (0, 1)]
 
 
 def test_uniform_draws_are_uniform_and_exponential_ones_their_logarithm():
     uniforms, exponentials = np.array(sample(100_000)).T
     assert stats.kstest(uniforms, "uniform").pvalue > 0.01
     np.testing.assert_allclose(exponentials, -np.log(uniforms), rtol=1e-12)
+
+
+def test_the_chance_within_a_hazard_is_exact_from_the_tiny_to_the_sure():
+    hazards = np.concatenate([[0, np.inf], np.geomspace(1e-300, 1e3, 5000), np.linspace(0, 9, 999)])
+    found = numba.njit(lambda values: [chance_within(value) for value in values])(hazards)
+    np.testing.assert_allclose(found, -np.expm1(-hazards), rtol=1e-13)
+
+
+def test_stored_lanes_are_the_set_bits_before_the_end():
+    store = numba.njit(lambda mask, end, found: store_lanes(mask, 100, end, found, 3))
+    random = np.random.default_rng(1)
+    for mask, end in random.integers([0, 100], [2**LANES, 120], (500, 2)):
+        found = np.zeros(3 + LANES, np.uint32)
+        count = store(mask, end, found)
+        expected = [100 + bit for bit in range(LANES) if mask >> bit & 1 and 100 + bit < end]
+        assert found[: 3 + count].tolist() == [0, 0, 0, *expected]
+
+
+@pytest.mark.parametrize("spread", [0, 1e-13, 1, 1e9])
+def test_the_order_of_times_is_the_stable_one(spread):
+    times = 1.0 + spread * np.random.default_rng(1).integers(3000, size=5000)
+    np.testing.assert_array_equal(order_of_times(times), times.argsort(kind="stable"))
 
 
 def test_lanes_are_independent_even_when_their_ranges_overlap():

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Bits, Flags, Floats, Ints, signed
-from groundswell.runtime.draw_kernels import draw, first_above, minus_log, uniform
+from groundswell.runtime.draw_kernels import draw, first_above, uniform
+from groundswell.runtime.float_kernels import minus_log
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundswell.runtime.float_kernels import decay, minus_log
 from groundswell.runtime.kernel import inline
 
 _NEGLIGIBLE = 30.0  # in the exponent: what is left beyond this is below the rounding of sums
@@ -30,15 +31,14 @@ def course_of(mean: float | None, shape: float = 1.0) -> Course:
 @inline
 def _exponent(course: Course, age: float) -> float:
     scaled = age / course.scale
-    return scaled if course.shape == 1 else math.pow(scaled, course.shape)
+    return scaled if course.shape == 1 else decay(course.shape * minus_log(scaled))
 
 
 @inline
 def _left(course: Course, age: float) -> float:
     """The share of the whole that is still to come."""
-    if age <= 0:
-        return 1.0
-    return math.exp(-_exponent(course, age)) if age < course.oldest else 0.0
+    left = decay(_exponent(course, age)) if age < course.oldest else 0.0
+    return left if age > 0 else 1.0
 
 
 @inline
@@ -48,7 +48,7 @@ def strength(course: Course, age: float) -> float:
     if course.shape == 1 or age >= course.oldest:
         return _left(course, age)
     exponent = _exponent(course, age)
-    return course.mean * course.shape * exponent / age * math.exp(-exponent)
+    return course.mean * course.shape * exponent / age * decay(exponent)
 
 
 @inline

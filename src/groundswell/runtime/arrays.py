@@ -66,6 +66,22 @@ def sums_from_the_end(values: NDArray[Any]) -> NDArray[Any]:
     return values[::-1].cumsum()[::-1]
 
 
+def order_of_times(times: Floats) -> Ints:
+    """A stable `argsort` of numbers that are not negative, in a tenth of its time.
+
+    The last digits make way for the position, since NumPy sorts values far faster than positions.
+    """
+    last_digits = (1 << len(times).bit_length()) - 1
+    keys = times.view(np.int64) & ~last_digits
+    keys |= np.arange(len(times))
+    keys.sort()
+    keys &= last_digits
+    nearly = times.take(keys)
+    if (nearly[1:] < nearly[:-1]).any():
+        return keys.take(nearly.argsort(kind="stable"))
+    return keys
+
+
 def dense_ranks(keys: Ints) -> Ints:
     """For whole numbers from 0: the place of each among the distinct ones."""
     if keys.max(initial=0) > 4 * len(keys):

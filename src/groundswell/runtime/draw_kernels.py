@@ -4,11 +4,10 @@ A draw is a pure function of a key and a counter. So run r is the same run which
 machine computes it, and a kernel can look up one node's draw without making all the others.
 """
 
-import math
-
 import numpy as np
 
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed
+from groundswell.runtime.float_kernels import minus_log
 from groundswell.runtime.kernel import inline
 
 GAMMA = 0x9E3779B97F4A7C15
@@ -17,8 +16,6 @@ FIRST_MULTIPLIER = 0xBF58476D1CE4E5B9
 SECOND_SHIFT = 27
 SECOND_MULTIPLIER = 0x94D049BB133111EB
 LAST_SHIFT = 31
-_LOG_TWO = math.log(2)
-_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD  # the square root of 1/2, as a float
 
 
 @inline
@@ -68,24 +65,6 @@ def uniform(key: Bits, counter: Bits) -> float:
 def below(key: Bits, counter: Bits, bound: int) -> int:
     """A whole number from 0 to `bound` - 1."""
     return int(uniform(key, counter) * bound)
-
-
-@inline
-def minus_log(share: float) -> float:
-    """Minus the logarithm of a number between 0 and 1, good to 13 digits.
-
-    It is spelled out because a call to the C library could not become vector code, and might round
-    differently from one machine of a cluster to the next.
-    """
-    bits = np.float64(share).view(np.int64)
-    power = (bits - _ROOT_HALF_BITS) >> 52
-    fraction = np.int64(bits - (power << 52)).view(np.float64)  # between 0.707 and 1.414
-    ratio = (fraction - 1) / (fraction + 1)
-    x = ratio * ratio
-    x2 = x * x
-    series = 1 + x * (1 / 3) + x2 * (1 / 5 + x * (1 / 7))
-    series += x2 * x2 * (1 / 9 + x * (1 / 11) + x2 * (1 / 13 + x * (1 / 15)))
-    return float(-2 * ratio * series - power * _LOG_TWO)
 
 
 @inline

@@ -8,7 +8,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
 from groundswell.runtime.draw_kernels import (
@@ -25,6 +24,10 @@ CERTAIN = 2**31  # chances are whole numbers out of this
 
 _I32 = ir.IntType(32)
 _I64 = ir.IntType(64)
+# For each byte, the positions of its set bits, padded to eight
+_SET_BITS = b"".join(
+    bytes(bit for bit in range(8) if byte >> bit & 1).ljust(8, b"\0") for byte in range(256)
+)
 
 
 def _constant(kind: Any, values: list[int]) -> Any:
@@ -57,9 +60,12 @@ def _load(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
     return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
 
 
-def _below(builder: Any, values: Any, bounds: Any) -> Any:
-    flags = builder.icmp_unsigned("<", values, bounds)
+def _as_bits(builder: Any, flags: Any) -> Any:
     return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _I64)
+
+
+def _below(builder: Any, values: Any, bounds: Any) -> Any:
+    return _as_bits(builder, builder.icmp_unsigned("<", values, bounds))
 
 
 def _halved(builder: Any, values: Any) -> Any:
@@ -67,22 +73,22 @@ def _halved(builder: Any, values: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def flip_lanes(_: Any, key: Any, start: Any, chances: Any) -> Any:
-    """Bit j is set with probability `chances[start + j]`.
+def flip_lanes(_: Any, key: Any, start: Any, chances: Any, first: Any) -> Any:
+    """Bit j is set with probability `chances[first + j]`, by a draw that belongs to `start`.
 
     `chances` must have room for all lanes.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        key, start, array = arguments
+        key, start, array, place = arguments
         words = LANES // 2  # each draw of 64 bits serves two lanes
         first = _repeat(builder, builder.mul(start, _I64(words)), words)
         counters = builder.add(first, _constant(_I64, list(range(words))))
         bits = builder.bitcast(_draw(builder, key, counters), ir.VectorType(_I32, LANES))
-        bounds = _load(context, builder, chances, array, start)
+        bounds = _load(context, builder, chances, array, place)
         return _below(builder, _halved(builder, bits), bounds)
 
-    return types.int64(types.uint64, types.int64, chances), build
+    return types.int64(types.uint64, types.int64, chances, types.int64), build
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -102,14 +108,11 @@ def pick_lanes(_: Any, key: Any, start: Any, nodes: Any, floors: Any, chances: A
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def collect_lanes(
-    _: Any, key: Any, start: Any, end: Any, bound: Any, sizes: Any, first: Any, found: Any, at: Any
-) -> Any:
-    """Of the lanes' counters from `start` up to `end`, store from `found[at]` on those whose
-    `uniform` is below `bound` times their size, from `sizes[first]` on. Gives their number."""
+def sift_lanes(_: Any, key: Any, start: Any, bound: Any, sizes: Any, first: Any) -> Any:
+    """Bit j is set when `uniform(key, start + j)` is below `bound` times `sizes[first + j]`."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        key, start, end, bound, size_array, first, found_array, at = arguments
+        key, start, bound, size_array, first = arguments
         floats = ir.VectorType(ir.DoubleType(), LANES)
         counters = builder.add(_repeat(builder, start, LANES), _constant(_I64, list(range(LANES))))
         bits = builder.lshr(_draw(builder, key, counters), _constant(_I64, [12] * LANES))
@@ -118,28 +121,41 @@ def collect_lanes(
         address = builder.gep(context.make_array(sizes)(context, builder, size_array).data, [first])
         own_sizes = builder.load(builder.bitcast(address, floats.as_pointer()), align=8)
         bounds = builder.fmul(own_sizes, _repeat(builder, bound, LANES))
-        are_inside = builder.icmp_signed("<", counters, _repeat(builder, end, LANES))
-        flags = builder.and_(builder.fcmp_ordered("<", drawn, bounds), are_inside)
+        return _as_bits(builder, builder.fcmp_ordered("<", drawn, bounds))
 
-        values = builder.trunc(counters, ir.VectorType(_I32, LANES))
-        place = builder.gep(context.make_array(found)(context, builder, found_array).data, [at])
-        kind = ir.FunctionType(ir.VoidType(), [values.type, place.type, flags.type])
-        name = f"llvm.masked.compressstore.v{LANES}i32"
-        builder.call(get_or_insert_function(builder.module, kind, name), [values, place, flags])
-        return builder.ctpop(builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _I64))
-
-    whole = types.int64
-    return whole(types.uint64, whole, whole, types.float64, sizes, whole, found, whole), build
+    return types.int64(types.uint64, types.int64, types.float64, sizes, types.int64), build
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def lowest_bit(_: Any, word: Any) -> Any:
-    """The position of the lowest set bit of a word that is not 0."""
+def store_lanes(_: Any, mask: Any, start: Any, end: Any, found: Any, at: Any) -> Any:
+    """For each set bit j, store `start + j` from `found[at]` on, if it is below `end`.
+
+    Gives their number. `found` has 32 bits a number, and must have room for all lanes. A table does
+    the work, since a processor without AVX-512 would compress a vector one branch at a time.
+    """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(1))
+        mask, start, end, array, at = arguments
+        left = builder.sub(end, start)
+        inside = builder.select(builder.icmp_signed("<", left, _I64(LANES)), left, _I64(LANES))
+        mask = builder.and_(mask, builder.sub(builder.shl(_I64(1), inside), _I64(1)))
+        table = context.insert_const_bytes(builder.module, _SET_BITS, "set_bits")
+        rows = builder.bitcast(table, ir.VectorType(ir.IntType(8), 8).as_pointer())
+        data = context.make_array(found)(context, builder, array).data
+        vector = ir.VectorType(_I32, 8)
+        count = _I64(0)
+        for shift in range(0, LANES, 8):
+            byte = builder.and_(builder.lshr(mask, _I64(shift)), _I64(255))
+            places = builder.zext(builder.load(builder.gep(rows, [byte]), align=1), vector)
+            first = builder.trunc(builder.add(start, _I64(shift)), _I32)
+            address = builder.gep(data, [builder.add(at, count)])
+            values = builder.add(places, _repeat(builder, first, 8))
+            builder.store(values, builder.bitcast(address, vector.as_pointer()), align=4)
+            count = builder.add(count, builder.ctpop(byte))
+        return count
 
-    return types.int64(types.int64), build
+    whole = types.int64
+    return whole(whole, whole, whole, found, whole), build
 
 
 @intrinsic  # type: ignore[untyped-decorator]

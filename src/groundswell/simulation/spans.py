@@ -86,7 +86,8 @@ def with_end(setup: Setup, until: Duration | None, times: Iterable[Duration] | N
     ends_with_network = until is None and _time_left(setup) < math.inf
     if ends_with_network:
         end = max(_time_left(setup), 0 if moments is None else moments[-1])
-    settles = model.settles and not can_go_on_for_ever(model, setup.interventions or ())
+    planned = setup.interventions
+    settles = model.settles and not (planned and can_go_on_for_ever(model, planned))
     if end == math.inf and not settles:
         end = model.usual_until if moments is None else moments[-1]
         if end == math.inf:

@@ -13,7 +13,7 @@ from groundswell.data.labels import Labels
 from groundswell.models.base import Model
 from groundswell.models.interventions import Intervention
 from groundswell.results.words.numbers import counted
-from groundswell.runtime.arrays import Flags, Floats, Ints
+from groundswell.runtime.arrays import Flags, Floats, Ints, starts_of_runs
 from groundswell.runtime.streams import key_for
 from groundswell.simulation.dials import Dial
 
@@ -154,7 +154,8 @@ def key_from(state: State, rng: int) -> np.uint64:
 
 def seeded(state: State, model: Model, seeds: Ints) -> State:
     """With `seeds` active from now on, unless they are so already."""
-    seeds = np.unique(seeds)
+    seeds = np.sort(seeds)
+    seeds = seeds[starts_of_runs(seeds)]  # several times as fast as `np.unique`
     new = Records.entering(model, seeds, np.full(len(seeds), model.seed_state), state.time)
     new.is_seed[:] = True
     if not len(state.records.node):

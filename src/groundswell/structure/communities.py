@@ -7,44 +7,36 @@ of influence. So on the way back from the coarsest level, nodes may move again a
 import numpy as np
 import polars as pl
 
-from groundswell.data.arcs import Arcs, pack
+from groundswell.data.arcs import pack, unpack
 from groundswell.data.network import Network, check_network, prepared
 from groundswell.errors import check_positive
-from groundswell.runtime.arrays import Floats, Ints, starts_of_runs, sum_by
+from groundswell.runtime.arrays import Ints, plain, sum_by
 from groundswell.runtime.streams import generator_for
-from groundswell.structure.community_kernels import Level, Moves, move_nodes
+from groundswell.structure.community_kernels import Level, Moves, merge_parts, move_nodes
 from groundswell.structure.components import by_size
 
 # Where there are no real communities, moves would never dry up.
 _MOST_PASSES = 8
 _MOST_PASSES_IF_LARGE = 3
 _LARGE = 2_000_000  # arcs
-_FEW_REPEATS = 4  # sorting so many copies of each key beats sorting the keys' order
 
 
-def _between(arcs: Arcs, parts: Ints) -> Arcs:
+def _between(level: Level, parts: Ints) -> Level:
     """The weighted network between the parts."""
-    keys = pack(arcs.of_tails(parts), parts[arcs.heads])
-    if arcs.weights is None or arcs.weights.mean() < _FEW_REPEATS:
-        if arcs.weights is not None:
-            keys = keys.repeat(arcs.weights.astype(np.int64))
-        keys.sort()
-        starts = np.flatnonzero(starts_of_runs(keys))
-        totals = np.diff(starts, append=len(keys)).astype(float)
-    else:
-        order = np.argsort(keys)
-        keys = keys[order]
-        starts = np.flatnonzero(starts_of_runs(keys))
-        totals = np.add.reduceat(arcs.weights[order], starts)
-    return Arcs.from_keys(int(parts.max()) + 1, keys[starts]).weighing(totals)
+    volumes = sum_by(parts, level.volumes)
+    room = len(level.heads) + 1
+    offsets = np.zeros(len(volumes) + 1, np.uint32)
+    merged = Level(offsets, np.empty(room, np.uint32), np.empty(room), volumes, level.price)
+    _, members = unpack(np.sort(pack(parts, np.arange(len(parts)))))
+    count = merge_parts(level, parts, plain(members, np.int32), np.full(len(volumes), -1), merged)
+    return merged._replace(heads=merged.heads[:count], weights=merged.weights[:count])
 
 
-def _louvain(arcs: Arcs, volumes: Floats, price: float) -> Ints:
-    order = generator_for(0, "communities").permutation(arcs.n_nodes).astype(np.int32)
-    weights = np.empty(0) if arcs.weights is None else arcs.weights
-    level = Level(*arcs.unsigned, weights, volumes, price)
-    passes = _MOST_PASSES if len(arcs.heads) < _LARGE else _MOST_PASSES_IF_LARGE
-    n = arcs.n_nodes
+def _louvain(level: Level) -> Ints:
+    volumes = level.volumes
+    n = len(volumes)
+    order = generator_for(0, "communities").permutation(n).astype(np.int32)
+    passes = _MOST_PASSES if len(level.heads) < _LARGE else _MOST_PASSES_IF_LARGE
 
     def improved(parts: Ints) -> Ints:
         sums = np.zeros(2 * n)
@@ -53,10 +45,10 @@ def _louvain(arcs: Arcs, volumes: Floats, price: float) -> Ints:
         move_nodes(level, Moves(parts, sums, np.empty_like(queue), queue, np.ones(n, bool)), passes)
         return by_size(parts)
 
-    parts = improved(np.arange(arcs.n_nodes, dtype=np.int32))
-    if parts.max() + 1 == arcs.n_nodes:
+    parts = improved(np.arange(n, dtype=np.int32))
+    if parts.max() + 1 == n:
         return parts
-    coarser = _louvain(_between(arcs, parts), sum_by(parts, volumes), price)
+    coarser = _louvain(_between(level, parts))
     return improved(coarser[parts])
 
 
@@ -68,7 +60,8 @@ def communities_of(net: Network, resolution: float = 1, within: Ints | None = No
         used = arcs if within is None else arcs.inside(within)
         if not len(used.heads):
             return np.arange(net.n_nodes, dtype=np.int32)
-        return _louvain(used, arcs.degrees.astype(float), resolution / len(arcs.heads))
+        price = resolution / len(arcs.heads)
+        return _louvain(Level(*used.unsigned, np.empty(0), arcs.degrees.astype(float), price))
 
     partition = None if within is None else hash(within.tobytes())
     return prepared(net, ("communities", resolution, partition), detect)

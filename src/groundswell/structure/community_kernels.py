@@ -31,6 +31,34 @@ class Moves(NamedTuple):
     is_waiting: Flags
 
 
+@kernel
+def merge_parts(level: Level, parts: Ints, members: Ints, places: Ints, merged: Level) -> int:
+    """Fill in the arcs between the parts. Gives their number.
+
+    `members` are the nodes in order of their parts. `places` starts as -1 for each part.
+    """
+    count = 0
+    first = 0
+    part = 0
+    for at, node in enumerate(members):
+        check_signals_at(at)
+        prefetch_heads(level.offsets, level.heads, members, at, parts)
+        if parts[node] != part:
+            part += 1
+            first = count
+        for arc in range(level.offsets[node], level.offsets[node + np.uint32(1)]):
+            other = np.uint32(parts[level.heads[arc]])
+            is_new = places[other] < first
+            place = places[other] + (count - places[other]) * is_new
+            places[other] = place
+            merged.weights[np.uint64(count)] = 0
+            merged.weights[np.uint64(place)] += level.weights[arc] if len(level.weights) else 1.0
+            merged.heads[np.uint64(place)] = other
+            count += is_new
+        merged.offsets[part + 1] = count
+    return count
+
+
 @inline
 def _best_part(level: Level, moves: Moves, node: int) -> int:
     sums = moves.sums

@@ -63,9 +63,12 @@ def _pandas_values(series: Any) -> Any:
 
 
 def _from_cells(values: Iterable[Any], name: str) -> pl.Series:
-    cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in values]
-    cells = [None if cell != cell else cell for cell in cells]  # only NaN differs from itself
-    kinds = set(map(type, cells)) - {type(None)}
+    cells = list(values)
+    kinds = set(map(type, cells))
+    if not kinds <= {int, str}:
+        cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+        cells = [None if cell != cell else cell for cell in cells]  # only NaN differs from itself
+        kinds = set(map(type, cells)) - {type(None)}
     are_nested = any(issubclass(kind, tuple | list | dict) for kind in kinds)
     if len(kinds) <= 1 and not are_nested:
         with contextlib.suppress(TypeError, OverflowError, pl.exceptions.PolarsError):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.draw_kernels import minus_log
+from groundswell.runtime.float_kernels import minus_log
 from groundswell.runtime.kernel import inline, shared
 
 # The shapes tried for the gamma priors, with mean 1, that shrink factors where data is thin

@@ -12,14 +12,14 @@ from groundswell.data.neighbourhoods import degree_steps
 from groundswell.data.network import Network, prepared
 from groundswell.inference.hazards.cohort import Cohort
 from groundswell.inference.hazards.dated_kernels import dated_exposure
-from groundswell.inference.hazards.peer_kernels import Exposed, peer_exposure
+from groundswell.inference.hazards.peer_kernels import Exposed, Terms, ages_for, peer_exposure
 from groundswell.measure.histories import histories
 from groundswell.measure.spell_kernels import Stretches
 from groundswell.models.adoption import Mechanism, Response, response_of
 from groundswell.models.course_kernels import Course, course_of
 from groundswell.models.layer_rates import layer_members
 from groundswell.models.response_kernels import rule_for
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Floats, Ints, sum_by
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,21 @@ class Along:
     def stretches(self) -> Stretches:
         return self._past.stretches(degree_steps(self._net))
 
+    @cached_property
+    def _degrees(self) -> Ints:
+        """By record, so that a kernel reads them in order."""
+        return self._net.in_degrees.take(self.exposed.node).astype(np.uint32)
+
+    def _without_dates(self, kernel: PeerKernel) -> tuple[Floats, Floats]:
+        exposed = self.exposed
+        most = int(self._degrees.max(initial=0))
+        by_degree = kernel.response(np.arange(most + 1))
+        to_the_end, at_activation = np.empty((2, len(exposed.times)))
+        terms = Terms(at_activation, np.empty(len(exposed.node)))
+        given = (exposed, self._past.activations.offsets, by_degree, self._degrees, kernel.course)
+        peer_exposure(*given, ages_for(most), to_the_end, terms)
+        return at_activation, sum_by(exposed.node, terms.by_record, self._net.n_nodes)
+
     def felt(self, kernel: PeerKernel) -> Exposure:
         net = self._net
         if net.is_dated:
@@ -104,10 +119,7 @@ class Along:
             rule = rule_for(kernel.mechanism, kernel.threshold, kernel.count)
             found = dated_exposure(self.exposed, stretches, rule, kernel.course, net.n_nodes)
         else:
-            found = (np.zeros(len(self.exposed.times)), np.zeros(net.n_nodes))
-            response = kernel.response(net.in_degrees)
-            to_the_end = np.empty(len(self.exposed.times))
-            peer_exposure(self.exposed, response, kernel.course, to_the_end, *found)
+            found = self._without_dates(kernel)
         at_activation, by_node = found
         return Exposure(at_activation[self._explained], by_node)
 

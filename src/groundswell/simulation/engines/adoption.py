@@ -106,11 +106,13 @@ class AdoptionEngine(Engine):
         self._adopters = Adopters(starters.node, starters.since - origin)
         response = response_of(net.in_degrees, model.mechanism, model.threshold, model.count)
         rate = model.rate
+        peer = response.weights * (1 if isinstance(rate, Mapping) else rate)
+        by_arc = rates_by_arc(net, rate) if isinstance(rate, Mapping) else _NOTHING
         self._hazards = Hazards(
             offsets=net.arcs.offsets,
             heads=net.arcs.heads,
-            peer=response.weights * (1 if isinstance(rate, Mapping) else rate),
-            by_arc=rates_by_arc(net, rate) if isinstance(rate, Mapping) else _NOTHING,
+            peer=peer,
+            by_arc=by_arc,
             tipping=response.tipping,
             course=course_of(model.delay or model.fade, model.delay_shape if model.delay else 1),
             step=self._step,
@@ -118,7 +120,8 @@ class AdoptionEngine(Engine):
             immune=_NOTHING,
             until=until * (1 + _ROUNDING),
             places=setup.node_places,
-            n_places=setup.n_places,
+            arc_places=setup.arc_places,
+            fastest=float(peer.max(initial=0) * (by_arc.max() if len(by_arc) else 1)),
         )
         self._neighbours = None
         if net.is_dated or setup.interventions:

@@ -7,15 +7,20 @@ import numpy as np
 from groundswell.models.course_kernels import Course, age_at, integral
 from groundswell.runtime.arrays import Bits, Flags, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, exponential, place_of, uniform
+from groundswell.runtime.float_kernels import minus_log
 from groundswell.runtime.kernel import inline, kernel
-from groundswell.runtime.prefetch_kernels import prefetch_heads
+from groundswell.runtime.lane_kernels import LANES
+from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.queue_kernels import SPARE, Queue, pop, push
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.background_kernels import Unprompted, time_of, whole_hazard
+from groundswell.simulation.engines.contact_kernels import find_by_chance
 from groundswell.simulation.engines.varying_peer_kernels import Neighbours, peer_outcome, room_for
 
 _AMPLE = 1000.0  # a hazard that nobody withstands
 _MARGIN = 1 + 1e-9  # for rounding
+_BATCH = 128  # of those who are active at the start
+_TOP = 5  # places of a queue: its first, and that one's children
 _NO_HITS = np.empty(0, np.int32)
 
 
@@ -31,7 +36,8 @@ class Hazards(NamedTuple):
     immune: Floats  # by node: the chance that it never adopts; or empty
     until: float
     places: Ints  # what the nodes' draws are keyed by
-    n_places: int
+    arc_places: Ints
+    fastest: float  # a bound on the rate that an exposure adds
 
 
 class Adopters(NamedTuple):
@@ -124,18 +130,21 @@ class _Work(NamedTuple):
     exposures: Ints  # by node; empty if every exposure counts
     order: Ints
     hopeful: Ints  # the nodes or arcs whose draws are worth a closer look
+    rows: Ints  # at the first of a source's arcs among those, its row in the batch; else 0
     queue: Queue
     has_background: bool
 
 
 def _work_for(hazards: Hazards) -> _Work:
     n = len(hazards.peer)
-    parent, order, hopeful = np.empty((3, n + 1), np.int32)
+    parent, order = np.empty((2, n + 1), np.int32)
+    hopeful = np.empty(max(n, len(hazards.heads)) + LANES, np.uint32)
+    rows = np.zeros(len(hopeful), np.uint8)
     exposures = np.empty(n if hazards.tipping.any() else 0, np.int32)
     room = n + len(hazards.heads) + SPARE
     queue = Queue(np.empty(room), np.empty(room, np.int32))
     has_background = bool(hazards.background.cumulative[:, -1].any())
-    return _Work(np.empty(n), parent, exposures, order, hopeful, queue, has_background)
+    return _Work(np.empty(n), parent, exposures, order, hopeful, rows, queue, has_background)
 
 
 @inline
@@ -182,20 +191,62 @@ def _begin(hazards: Hazards, adopters: Adopters, key: Bits, run: int, work: _Wor
 
 
 @inline
-def _sift(hazards: Hazards, node: int, now: float, key: Bits, first_draw: int, work: _Work) -> int:
-    """List the arcs along which `node` may set anyone off in time, with no branch on chance."""
-    most = integral(hazards.course, -now, hazards.until - now)
-    count = 0
+def _sift(hazards: Hazards, node: int, now: float, key: Bits, work: _Work, count: int) -> int:
+    """Add the arcs along which `node` may set anyone off in time. Gives the new count."""
+    if not len(work.exposures):
+        most = integral(hazards.course, -now, hazards.until - now) * hazards.fastest * _MARGIN
+        places = hazards.arc_places
+        return find_by_chance(hazards.offsets, places, key, node, most, work.hopeful, count)
     for arc in range(signed(hazards.offsets[node]), signed(hazards.offsets[node + 1])):
         other = np.uint32(hazards.heads[np.uint64(arc)])
-        counts = work.best[other] > now
-        if len(work.exposures):
-            work.exposures[other] += counts
-            counts &= work.exposures[other] == hazards.tipping[other]
-        counter = first_draw + place_of(hazards.places, signed(other))
+        work.exposures[other] += 1
         work.hopeful[np.uint64(count)] = arc
-        count += counts & _may_strike(key, counter, most * _along(hazards, arc))
+        count += work.exposures[other] == hazards.tipping[other]
     return count
+
+
+@inline
+def _list_arcs(
+    hazards: Hazards, sources: Ints, times: Floats, is_sifted: bool, key: Bits, work: _Work
+) -> int:
+    """Each step is made for all the sources, so that its waits overlap. Gives the count."""
+    for node in sources:
+        prefetch(hazards.offsets, node)
+    if len(work.exposures):
+        for node in sources:
+            prefetch(hazards.heads, hazards.offsets[node])
+    count = 0
+    for row, node in enumerate(sources):
+        work.rows[np.uint64(count)] = row
+        if is_sifted:
+            count = _sift(hazards, signed(node), times[row], key, work, count)
+            continue
+        for arc in range(hazards.offsets[node], hazards.offsets[node + 1]):
+            work.hopeful[np.uint64(count)] = arc
+            count += 1
+    work.rows[np.uint64(count)] = 0
+    for arc in work.hopeful[:count]:
+        prefetch(work.best, hazards.heads[arc])
+        prefetch(hazards.peer, hazards.heads[arc])
+    return count
+
+
+@inline
+def _fetch_next(hazards: Hazards, work: _Work, waiting: int) -> None:
+    """The next adopter is at the top of the queue, and the one after among its children."""
+    coming = work.queue.nodes[: min(waiting, _TOP)]
+    for node in coming:
+        prefetch(hazards.offsets, node)
+        prefetch(work.best, node)
+    for node in coming[:1]:
+        prefetch(hazards.heads, hazards.offsets[node])
+
+
+@inline
+def _budget(hazards: Hazards, key: Bits, arc: int, other: int, all_count: bool) -> float:
+    """Where only one exposure counts, its draw is the same whoever gives it."""
+    place = place_of(hazards.arc_places, arc) if all_count else place_of(hazards.places, other)
+    return minus_log(1 - uniform(key, place))
 
 
 @kernel
@@ -213,10 +264,9 @@ def _adopt(
 
     Draws belong to nodes and arcs, so two scenarios under one key differ only where they must.
     """
-    offsets = hazards.offsets
-    heads = hazards.heads
     best = work.best
     all_count = len(work.exposures) == 0
+    at_once = _BATCH if neighbours is None else 1
     for run in range(first, first + len(sizes)):
         waiting = _begin(hazards, adopters, key, run, work)
         arc_key = draw(key, 2 * run + 1)
@@ -226,48 +276,49 @@ def _adopt(
         started = 0
         count = 0
         while waiting or started < len(adopters.node):
-            check_signals_at(started + count)
             if started < len(adopters.node):
-                prefetch_heads(offsets, heads, adopters.node, started, best)
-                prefetch_heads(offsets, heads, adopters.node, started, hazards.peer)
-                now = adopters.since[started]
-                node = signed(adopters.node[started])
-                started += 1
+                check_signals_at(started - 1)
+                sources = adopters.node[started : started + at_once]
+                times = adopters.since[started : started + at_once]
+                started += len(sources)
             else:
+                check_signals_at(count)
                 now, node = pop(work.queue, waiting)
                 waiting -= 1
+                _fetch_next(hazards, work, waiting)
                 if now != best[node]:  # an earlier proposal has won
                     continue
                 if neighbours is not None and scratch.since[node] < np.inf:  # proposed twice
                     continue
                 work.order[count] = node
+                sources = work.order[count : count + 1]
+                times = best[node : node + 1]
                 count += 1
-            # Where only one exposure counts, its draw is the same whoever gives it.
-            first_draw = place_of(hazards.places, node) * hazards.n_places if all_count else 0
-            next_step = _on_step(now + hazards.step / 2, hazards.step)
-            if neighbours is None:
-                listed = _sift(hazards, node, now, arc_key, first_draw, work)
-            else:
-                scratch.since[node] = now
-                listed = signed(offsets[node + 1] - offsets[node])
-            for at in range(listed):
-                arc = signed(work.hopeful[at] if neighbours is None else offsets[node] + at)
-                other = signed(heads[arc])
+            if neighbours is not None:
+                scratch.since[sources[0]] = times[0]
+            row = 0
+            for at in range(_list_arcs(hazards, sources, times, neighbours is None, arc_key, work)):
+                row = max(row, signed(work.rows[at]))
+                work.rows[at] = 0
+                arc = signed(work.hopeful[at])
+                other = signed(hazards.heads[arc])
+                source = signed(sources[row])
+                now = times[row]
                 if best[other] <= now:
                     continue
-                budget = exponential(arc_key, first_draw + place_of(hazards.places, other))
-                source = node
+                budget = _budget(hazards, arc_key, arc, other, all_count)
                 if neighbours is None:
                     time = _peer_time(hazards, other, now, budget / _along(hazards, arc))
                 else:
                     span = (max(0.0, _entry(hazards, other)), hazards.until)
-                    way = (arc, node, other)
+                    way = (arc, source, other)
                     time, _, source = peer_outcome(
                         neighbours, hazards.course, way, span, budget, scratch
                     )
                     if not all_count:  # this takes the place of what was proposed before
                         best[other] = unprompted[other]
                         work.parent[other] = -1
+                next_step = _on_step(now + hazards.step / 2, hazards.step)
                 time = max(_on_step(time, hazards.step), next_step)
                 if time < best[other] and time <= hazards.until:
                     best[other] = time

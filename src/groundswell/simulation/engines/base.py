@@ -45,6 +45,10 @@ class Tally(NamedTuple):
         nothing = np.empty(0, np.int32)
         return cls(np.zeros(1, np.int64), nothing, nothing.reshape(0, 0, 0), nothing.reshape(0, 0))
 
+    def from_run(self, row: int) -> "Tally":
+        """A view, through which the later runs are added."""
+        return self._replace(sizes=self.sizes[row:], counts=self.counts[row:])
+
     def repeated(self, runs: int) -> "Tally":
         """Of one run that has no chance in it."""
         sizes = np.repeat(self.sizes, runs)

@@ -2,7 +2,9 @@
 
 import contextlib
 import math
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,16 +13,24 @@ from groundswell.errors import InputError
 from groundswell.models.cascades import Cascade, IndependentCascade, chances_of, rule_of
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.lane_kernels import CERTAIN, LANES
+from groundswell.runtime.scratch import Scratch
 from groundswell.simulation.engines.base import Effort, Engine, Tally
-from groundswell.simulation.engines.cascade_kernels import LiveArcs, Start, run_cascades, share_out
-from groundswell.simulation.engines.word_kernels import WORD, run_words
+from groundswell.simulation.engines.cascade_kernels import (
+    LiveArcs,
+    Start,
+    Work,
+    new_work,
+    run_cascades,
+    share_out,
+)
+from groundswell.simulation.engines.word_kernels import WORD, WordWork, new_words, run_words
 from groundswell.simulation.setup import Setup
 from groundswell.simulation.state import NOBODY, moved
 from groundswell.simulation.trace import Trace
 
 _SKIPS_BELOW = 0.02  # under this chance, jumping to the next live arc beats flipping every coin
 _LONGEST_GAP = 1e17  # arcs, which still fit in a 64-bit integer
-_WORDS_FROM = 0.12  # the share of the nodes that a run must reach, for 64 at once to pay
+_WORDS_FROM = 0.25  # the share of the nodes that a run must reach, for 64 at once to pay
 _PILOT_RUNS = (1, 15)  # one large run settles it, and otherwise some more are tried
 _PILOT_KEY = np.uint64(0)
 _NO_FLOORS = np.empty(0, np.uint32)
@@ -55,11 +65,12 @@ def _with_chances(net: Network, model: Cascade, chances: Floats) -> LiveArcs:
         mean_gap = 0.0
         if not isinstance(model.p, str) and 0 < model.p < _SKIPS_BELOW:
             mean_gap = min(-1 / math.log1p(-float(model.p)), _LONGEST_GAP)
-        return LiveArcs(offsets, heads, _padded(chances, CERTAIN), _NO_FLOORS, mean_gap)
+        is_even = not isinstance(model.p, str) and len(heads) >= LANES
+        return LiveArcs(offsets, heads, _padded(chances, CERTAIN), _NO_FLOORS, mean_gap, is_even)
     floors = np.zeros(len(heads) + LANES, np.uint32)
     widths = np.zeros(len(heads) + LANES, np.uint32)
     share_out(heads, chances, net.n_nodes, floors, widths)
-    return LiveArcs(offsets, _padded(heads), widths, floors, 0.0)
+    return LiveArcs(offsets, _padded(heads), widths, floors, 0.0, is_even=False)
 
 
 class CascadeEngine(Engine):
@@ -71,6 +82,7 @@ class CascadeEngine(Engine):
         super().__init__(setup)
         self._model = model
         self.arcs = _live_arcs(setup.net, model)
+        self._words: Scratch[WordWork] = Scratch()  # too large to keep with the network
         starters = setup.starters
         has_tried = starters.since < setup.start.time
         self._spent = starters.node[has_tried]
@@ -89,11 +101,23 @@ class CascadeEngine(Engine):
 
     def trace(self, key: np.uint64, run: int) -> Trace:
         sizes = np.empty(1, np.int64)
-        places, via, round_ends = run_cascades(self.arcs, self.start, key, run, sizes, NOBODY)
         seeds = len(self.start.seeds)
-        rounds = np.repeat(np.arange(1, len(round_ends) + 1), np.diff(round_ends, prepend=seeds))
-        parents = np.searchsorted(self.arcs.offsets, via[seeds:], "right") - 1
-        return Trace.of_adoptions(self._nodes_at(places[seeds:]), rounds, self._nodes_at(parents))
+        with self._lent_work() as work:
+            n_rounds = run_cascades(self.arcs, self.start, work, key, run, sizes, NOBODY)
+            by_round = np.diff(work.round_ends[:n_rounds], prepend=seeds)
+            nodes = self._nodes_at(work.queue[seeds : sizes[0]])
+            parents = np.searchsorted(self.arcs.offsets, work.via[seeds : sizes[0]], "right") - 1
+        rounds = np.repeat(np.arange(1, n_rounds + 1), by_round)
+        return Trace.of_adoptions(nodes, rounds, self._nodes_at(parents))
+
+    def _lent_work(self) -> AbstractContextManager[Work]:
+        net = self.setup.net
+        scratch: Scratch[Work] = prepared(net if net.cut is None else net.cut.whole, Work, Scratch)
+        return scratch.lend(partial(new_work, self.arcs))
+
+    def _run(self, key: np.uint64, first: int, sizes: Ints, hits: Ints) -> None:
+        with self._lent_work() as work:
+            run_cascades(self.arcs, self.start, work, key, first, sizes, hits)
 
     def plan_for_many(self) -> None:
         """Choose words if a fixed pilot finds large cascades. Words know nothing of rounds."""
@@ -108,7 +132,7 @@ class CascadeEngine(Engine):
                 pilot = CascadeEngine(replace(setup, net=whole, start=start), self._model)
         for runs in _PILOT_RUNS:
             sizes = np.empty(runs, np.int64)
-            run_cascades(pilot.arcs, pilot.start, _PILOT_KEY, runs, sizes, NOBODY)
+            pilot._run(_PILOT_KEY, runs, sizes, NOBODY)
             if sizes.mean() >= _WORDS_FROM * setup.n_places:
                 self.step = WORD
                 return
@@ -120,9 +144,10 @@ class CascadeEngine(Engine):
         tally = Tally.empty(setup, count)
         hits = tally.hits if setup.net.cut is None else np.zeros(setup.n_places, np.int32)
         if self.step == WORD:
-            run_words(self.arcs, self.start, key, first, tally.sizes, hits)
+            with self._words.lend(partial(new_words, self.arcs)) as words:
+                run_words(self.arcs, self.start, words, key, first, tally.sizes, hits)
         else:
-            run_cascades(self.arcs, self.start, key, first, tally.sizes, hits)
+            self._run(key, first, tally.sizes, hits)
         if setup.net.cut is not None:
             tally.hits[:] = hits[setup.node_places]
         if len(self._spent):

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed
-from groundswell.runtime.draw_kernels import draw, minus_log, uniform
+from groundswell.runtime.draw_kernels import draw, uniform
+from groundswell.runtime.float_kernels import minus_log
 from groundswell.runtime.kernel import inline, kernel
-from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes, lowest_bit, pick_lanes
+from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes, pick_lanes, store_lanes
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals
 
-MASK = 2**LANES - 1
+_BATCH = 256  # nodes of a frontier, whose arcs stay in the nearest cache
 # Long runs of arcs are cut into stretches, whose jumps are drawn side by side. In mean gaps:
 _SHORTEST_STRETCH = 0.4  # a shorter one is mostly empty, and is walked at once
 _LONGEST_STRETCH = 4
@@ -33,6 +34,7 @@ class LiveArcs(NamedTuple):
     chances: Ints
     floors: Ints  # not empty for linear threshold, where a node's one draw picks its live arc
     mean_gap: float  # not 0 when all arcs share a small chance: the mean distance to the next
+    is_even: bool  # whether the first lanes' chances can stand for all
 
 
 class Start(NamedTuple):
@@ -41,12 +43,12 @@ class Start(NamedTuple):
     rounds: int
 
 
-class _Work(NamedTuple):
+class Work(NamedTuple):
     queue: Ints  # the nodes reached, in order
     via: Ints  # the arc that reached each
     round_ends: Ints  # where each round ends in the queue
-    seen: Ints  # by node
-    found: Ints  # words that hold an arc's position, and a mask of the live arcs from there on
+    seen: Ints  # by node; all zeros between calls
+    found: Ints  # live arcs
     stretches: "_Stretches"
 
 
@@ -58,22 +60,43 @@ class _Stretches(NamedTuple):
     drawn: Floats  # for the jump from the first to the next live arc
 
 
+def new_work(arcs: LiveArcs) -> Work:
+    """For any chances on the same arcs. Pages that are never touched cost nothing."""
+    n = len(arcs.offsets) - 1
+    room = len(arcs.heads) + LANES
+    return Work(
+        queue=np.empty(n + 1, np.uint32),
+        via=np.empty(n + 1, np.uint32),
+        round_ends=np.empty(n + 1, np.uint32),
+        seen=np.zeros(n, np.uint8),
+        found=np.empty(room, np.uint32),
+        stretches=_Stretches(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)),
+    )
+
+
 @inline
 def flip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
-    """Fill `found` with the live arcs out of `frontier`. Gives the number of words."""
+    """Fill `found` with the live arcs out of `frontier`. Gives their number."""
+    for node in frontier:
+        arc = signed(arcs.offsets[node])
+        prefetch(arcs.heads, arc)
+        if not arcs.is_even:
+            prefetch(arcs.chances, arc)
+            prefetch(arcs.chances, arc + LANES - 1)
+        if len(arcs.floors):
+            prefetch(arcs.heads, arc + LANES - 1)
+            prefetch(arcs.floors, arc)
+            prefetch(arcs.floors, arc + LANES - 1)
     count = 0
     for node in frontier:
         arc = signed(arcs.offsets[node])
         end = signed(arcs.offsets[node + np.uint32(1)])
-        prefetch(arcs.heads, arc)
         while True:
             if len(arcs.floors):
                 mask = pick_lanes(stream, arc, arcs.heads, arcs.floors, arcs.chances)
             else:
-                mask = flip_lanes(stream, arc, arcs.chances)
-            mask &= (1 << min(end - arc, LANES)) - 1
-            found[np.uint64(count)] = arc << LANES | mask
-            count += mask != 0
+                mask = flip_lanes(stream, arc, arcs.chances, 0 if arcs.is_even else arc)
+            count += store_lanes(mask, arc, end, found, count)
             arc += LANES
             if arc >= end:
                 break
@@ -95,7 +118,7 @@ def _walk(arcs: LiveArcs, stream: Bits, arc: int, end: int, found: Ints, count: 
             return count
         arc += signed(_jump(arcs, drawn))
         prefetch(arcs.heads, min(arc, end))
-        found[np.uint64(count)] = arc << LANES | 1
+        found[np.uint64(count)] = arc
         count += arc < end
         arc += 1
 
@@ -128,7 +151,7 @@ def _keep_hopeful(arcs: LiveArcs, stream: Bits, stretches: _Stretches, listed: i
 
 
 @inline
-def _skip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, work: _Work) -> int:
+def _skip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, work: Work) -> int:
     """As `flip_arcs`, by geometric jumps. A jump's draw belongs to the arc that it starts from."""
     stretches = work.stretches
     shortest = signed(_SHORTEST_STRETCH * arcs.mean_gap) if len(frontier) < _CROWD else 0
@@ -158,7 +181,7 @@ def _skip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, work: _Work) -> int
             arc = stretches.first[at] + signed(stretches.drawn[at])
             end = stretches.end[at]
             prefetch(arcs.heads, min(arc, end))
-            work.found[np.uint64(count)] = arc << LANES | 1
+            work.found[np.uint64(count)] = arc
             count += arc < end
             kept = _keep(arcs, stream, stretches, kept, arc + 1, end)
         left = kept
@@ -168,18 +191,9 @@ def _skip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, work: _Work) -> int
 
 
 @inline
-def _follow(arcs: LiveArcs, work: _Work, count: int, tail: int) -> int:
+def _follow(arcs: LiveArcs, work: Work, count: int, tail: int) -> int:
     """Add the new heads of the live arcs to the queue, from `tail` on. Gives its new length."""
-    at = 0
-    while at < count:
-        word = work.found[np.uint64(at)]
-        arc = np.uint32((word >> LANES) + lowest_bit(word))
-        if arcs.mean_gap:
-            at += 1
-        else:
-            word &= word - 1
-            work.found[np.uint64(at)] = word
-            at += word & MASK == 0
+    for arc in work.found[:count]:
         node = arcs.heads[arc]
         prefetch(arcs.offsets, node)
         work.queue[np.uint64(tail)] = node
@@ -190,7 +204,7 @@ def _follow(arcs: LiveArcs, work: _Work, count: int, tail: int) -> int:
 
 
 @inline
-def _spread(arcs: LiveArcs, start: Start, stream: Bits, work: _Work) -> tuple[int, int]:
+def _spread(arcs: LiveArcs, start: Start, stream: Bits, work: Work) -> tuple[int, int]:
     """Extend the queue from the seeds. Gives its new length and the rounds taken."""
     head = 0
     tail = len(start.seeds)
@@ -199,12 +213,14 @@ def _spread(arcs: LiveArcs, start: Start, stream: Bits, work: _Work) -> tuple[in
         frontier = work.queue[head:tail]
         if len(frontier) > _LONG_ROUND:
             check_signals()
-        if arcs.mean_gap:
-            count = _skip_arcs(arcs, stream, frontier, work)
-        else:
-            count = flip_arcs(arcs, stream, frontier, work.found)
         head = tail
-        tail = _follow(arcs, work, count, tail)
+        for first in range(0, len(frontier), _BATCH):
+            batch = frontier[first : first + _BATCH]
+            if arcs.mean_gap:
+                count = _skip_arcs(arcs, stream, batch, work)
+            else:
+                count = flip_arcs(arcs, stream, batch, work.found)
+            tail = _follow(arcs, work, count, tail)
         work.round_ends[np.uint64(taken)] = tail
         taken += 1
     return tail, taken
@@ -212,10 +228,9 @@ def _spread(arcs: LiveArcs, start: Start, stream: Bits, work: _Work) -> tuple[in
 
 @inline
 def _run_all(
-    arcs: LiveArcs, start: Start, work: _Work, key: Bits, first: int, sizes: Ints, hits: Ints
-) -> tuple[int, int]:
-    """Gives the size and the rounds of the last run."""
-    size = 0
+    arcs: LiveArcs, start: Start, work: Work, key: Bits, first: int, sizes: Ints, hits: Ints
+) -> int:
+    """Gives the rounds of the last run."""
     taken = 0
     for row in range(len(sizes)):
         size, taken = _spread(arcs, start, draw(key, first + row), work)
@@ -224,37 +239,30 @@ def _run_all(
             work.seen[node] = 0
             if len(hits):
                 hits[node] += 1
-    return size, taken
+    return taken
 
 
 @kernel
 def run_cascades(
-    arcs: LiveArcs, start: Start, key: Bits, first: int, sizes: Ints, hits: Ints
-) -> tuple[Ints, Ints, Ints]:
+    arcs: LiveArcs, start: Start, work: Work, key: Bits, first: int, sizes: Ints, hits: Ints
+) -> int:
     """Fill `sizes`, and add to `hits` unless that is empty.
 
-    Gives the last run: its nodes in order, the arc that reached each, and where each round ends.
+    The last run stays in `work`. Gives its number of rounds.
     """
-    n = len(arcs.offsets) - 1
-    room = len(arcs.heads) + 1 if arcs.mean_gap else 0
-    work = _Work(
-        queue=np.empty(n + 1, np.uint32),
-        via=np.empty(n + 1, np.uint32),
-        round_ends=np.empty(n + 1, np.uint32),
-        seen=np.zeros(n, np.uint8),
-        found=np.empty(len(arcs.heads) + 1, np.int64),
-        stretches=_Stretches(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)),
-    )
     for node in start.closed:
         work.seen[node] = 1
     for at, seed in enumerate(start.seeds):
         work.queue[at] = seed
         work.seen[seed] = 1
-    size, taken = _run_all(arcs, start, work, key, first, sizes, hits)
-    if len(hits):
-        for seed in start.seeds:
+    taken = _run_all(arcs, start, work, key, first, sizes, hits)
+    for node in start.closed:
+        work.seen[node] = 0
+    for seed in start.seeds:
+        work.seen[seed] = 0
+        if len(hits):
             hits[seed] += len(sizes)
-    return work.queue[:size], work.via[:size], work.round_ends[:taken]
+    return taken
 
 
 @kernel

@@ -9,10 +9,12 @@ from groundswell.simulation.engines.adoption import AdoptionEngine
 from groundswell.simulation.engines.base import Engine
 from groundswell.simulation.engines.bilingual import BilingualEngine
 from groundswell.simulation.engines.cascade import CascadeEngine
+from groundswell.simulation.engines.courses import as_compartments
 from groundswell.simulation.engines.drawn_starts import DrawnStartEngine
 from groundswell.simulation.engines.epidemic import EpidemicEngine
 from groundswell.simulation.engines.legs import LegEngine, needs_legs
 from groundswell.simulation.engines.linear import linear_engine
+from groundswell.simulation.engines.one_course import OneCourseEngine, has_one_course
 from groundswell.simulation.engines.passage import PassageEngine, Passing, infects_once
 from groundswell.simulation.engines.threshold import ThresholdEngine
 from groundswell.simulation.setup import Setup
@@ -31,7 +33,8 @@ def engine_for(setup: Setup) -> Engine:
         return DrawnStartEngine(setup, engine_for)
     match model:
         case Compartmental() | IndependentCascade() if passes:
-            return PassageEngine(setup, model)
+            kind = OneCourseEngine if has_one_course(as_compartments(model)) else PassageEngine
+            return kind(setup, model)
         case _ if needs_legs(setup):
             return LegEngine(setup, engine_for)
         case IndependentCascade():

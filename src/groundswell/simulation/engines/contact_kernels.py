@@ -1,14 +1,16 @@
 """Along which arcs a case makes a contact in time. The draws belong to the arcs."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed
-from groundswell.runtime.draw_kernels import draw, minus_log, place_of, uniform
+from groundswell.runtime.draw_kernels import draw, place_of, uniform
+from groundswell.runtime.float_kernels import chance_within, minus_log
 from groundswell.runtime.kernel import inline
-from groundswell.runtime.lane_kernels import LANES, collect_lanes
+from groundswell.runtime.lane_kernels import LANES, sift_lanes, store_lanes
+
+_EVEN = np.ones(LANES)
 
 
 class Contacts(NamedTuple):
@@ -17,7 +19,7 @@ class Contacts(NamedTuple):
     offsets: Ints
     heads: Ints
     sizes: Floats  # by arc: its weight, or where rates vary a bound on all that it carries
-    is_even: bool  # whether all weights are 1, and `sizes` only fills the lanes
+    is_even: bool  # whether all weights are 1, and `sizes` is empty
     node_places: Ints  # what draws are keyed by
     arc_places: Ints
     # The arcs into each node, if a node can ever need its sources again
@@ -41,7 +43,28 @@ def budget_of(net: Contacts, stream: Bits, arc: int, their_turn: int) -> float:
 @inline
 def bound_for(net: Contacts, pressure: float) -> float:
     """What `find_contacts` takes, for a node that sends this hazard along an arc of size 1."""
-    return -math.expm1(-pressure) if net.is_even else pressure
+    return chance_within(pressure) if net.is_even else pressure
+
+
+@inline
+def find_by_chance(
+    offsets: Ints, places: Ints, stream: Bits, node: int, chance: float, found: Ints, count: int
+) -> int:
+    """Add the arcs out of a node whose `uniform` is below `chance`. Gives the new count."""
+    first = signed(offsets[node])
+    end = signed(offsets[node + np.uint32(1)])
+    while first < end:
+        last = min(first + LANES, end) - 1
+        place = place_of(places, first)
+        if place_of(places, last) - place == last - first:
+            mask = sift_lanes(stream, place, chance, _EVEN, 0)
+            count += store_lanes(mask, first, end, found, count)
+        else:  # an arc between them was removed
+            for arc in range(first, last + 1):
+                found[np.uint64(count)] = arc
+                count += uniform(stream, place_of(places, arc)) < chance
+        first += LANES
+    return count
 
 
 @inline
@@ -49,17 +72,18 @@ def find_contacts(
     net: Contacts, stream: Bits, node: int, bound: float, found: Ints, count: int
 ) -> int:
     """Add the arcs whose first budget is used up, and with sizes a few more. Gives the count."""
+    if net.is_even:
+        return find_by_chance(net.offsets, net.arc_places, stream, node, bound, found, count)
     first = signed(net.offsets[node])
     end = signed(net.offsets[node + np.uint32(1)])
-    if len(net.arc_places) or (not net.is_even and end + LANES > len(net.sizes)):
+    if len(net.arc_places) or end + LANES > len(net.sizes):
         for arc in range(first, end):
             found[np.uint64(count)] = arc
-            size = 1.0 if net.is_even else net.sizes[arc]
-            count += uniform(stream, place_of(net.arc_places, arc)) < bound * size
+            count += uniform(stream, place_of(net.arc_places, arc)) < bound * net.sizes[arc]
         return count
     while first < end:
-        sizes_at = 0 if net.is_even else first
-        count += collect_lanes(stream, first, end, bound, net.sizes, sizes_at, found, count)
+        mask = sift_lanes(stream, first, bound, net.sizes, first)
+        count += store_lanes(mask, first, end, found, count)
         first += LANES
     return count
 

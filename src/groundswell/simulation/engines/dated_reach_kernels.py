@@ -13,8 +13,9 @@ from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.queue_kernels import Queue, pop, push
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.base import Tally
+from groundswell.simulation.engines.batch_kernels import Stays, begin, enlist
 from groundswell.simulation.engines.contact_kernels import Contacts, arc_stream, sift
-from groundswell.simulation.engines.reach_kernels import WAS_ACTIVE, Reach, add_up, begin, enlist
+from groundswell.simulation.engines.reach_kernels import WAS_ACTIVE, add_up
 from groundswell.simulation.engines.start_kernels import Start
 from groundswell.simulation.engines.steady_kernels import fetch_spells, within_spells
 from groundswell.simulation.engines.tie_kernels import Ties
@@ -58,7 +59,7 @@ def _spread(
     courses: Courses,
     ties: Ties,
     start: Start,
-    work: Reach,
+    work: Stays,
     offers: Offers,
     run: Bits,
 ) -> int:
@@ -110,7 +111,7 @@ def run_dated_reaches(
     courses: Courses,
     ties: Ties,
     start: Start,
-    work: Reach,
+    work: Stays,
     offers: Offers,
     key: Bits,
     first: int,

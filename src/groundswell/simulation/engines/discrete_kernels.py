@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, signed
+from groundswell.runtime.arrays import Bits, Ints, signed, unsigned
 from groundswell.runtime.draw_kernels import draw, exponential, place_of, uniform
 from groundswell.runtime.kernel import inline
 from groundswell.runtime.prefetch_kernels import prefetch
+from groundswell.simulation.engines.contact_kernels import find_by_chance
 from groundswell.simulation.engines.epidemic_state_kernels import (
     AFTER,
     EFFORT,
@@ -27,20 +28,22 @@ from groundswell.simulation.engines.epidemic_state_kernels import (
 )
 
 _ACTORS, _REACHED, _PROPOSERS = range(3)  # the lists in `Work.members`
-_SKIP_BELOW = 0.1  # under this chance, jumping to the next contact beats trying every arc
+# Under these chances, jumping to the next contact beats trying every arc, alone or in lanes.
+_SKIP_BELOW = 0.1
+_SKIP_LANES_BELOW = 0.005
 _LONGEST_GAP = 1e17  # arcs, which still fit in a 64-bit integer
-_AHEAD = 4  # nodes whose arcs are already being fetched
+ACTORS_AT_ONCE = 128  # each step is made for so many, so that its waits overlap
 _LOOKS_A_CHANGE = 256  # a run in which little happens must still return to Python
 
 
 @inline
 def enlist(rules: Rules, work: Work, node: int) -> None:
     state = work.states[node]
-    can_act = rules.leaving[state] or rules.fastest[state]
-    if can_act and not work.marks[node] & IS_LISTED:
-        work.marks[node] |= IS_LISTED
-        work.members[_ACTORS, work.cursor[LISTED]] = node
-        work.cursor[LISTED] += 1
+    can_act = (rules.leaving[state] > 0) | (rules.fastest[state] > 0)
+    is_new = can_act & (work.marks[node] & IS_LISTED == 0)
+    work.marks[node] |= IS_LISTED * is_new
+    work.members[_ACTORS, np.uint64(work.cursor[LISTED])] = node
+    work.cursor[LISTED] += is_new
 
 
 @inline
@@ -62,75 +65,107 @@ def _prune(net: Contacts, rules: Rules, work: Work) -> bool:
         state = work.states[node]
         acts_now = rules.leaving[state] > 0
         acts_later = acts_now
-        for arc in range(net.offsets[node], net.offsets[node + np.uint32(1)]):
-            if acts_now:
-                break
-            looked += 1
-            acts_now |= rules.catching[state, work.states[net.heads[arc]]] > 0
-            acts_later |= rules.can_matter[state, work.states[net.heads[arc]]]
+        if (rules.fastest[state] > 0) > acts_now:
+            for arc in range(net.offsets[node], net.offsets[node + np.uint32(1)]):
+                looked += 1
+                acts_now |= rules.catching[state, work.states[net.heads[arc]]] > 0
+                acts_later |= rules.can_matter[state, work.states[net.heads[arc]]]
+                if acts_now:
+                    break
         anyone_can_act |= acts_now
-        actors[kept] = node
+        actors[np.uint64(kept)] = node
         kept += acts_later
-        if not acts_later:
-            work.marks[node] -= IS_LISTED
+        work.marks[node] -= IS_LISTED * (not acts_later)
     work.cursor[LISTED] = kept
     work.cursor[PATIENCE] = kept + looked // 4
     return anyone_can_act
 
 
 @inline
-def _find_contacts(net: Contacts, rules: Rules, work: Work, stream: Bits, node: int) -> int:
-    """Fill `work.nearby` with the neighbours whom `node` reaches in this round."""
-    state = work.states[node]
+def _find_arcs(net: Contacts, rules: Rules, work: Work, stream: Bits, node: int, count: int) -> int:
+    """Add to `work.nearby` the arcs that carry a contact at the node's highest chance, in this
+    round. Gives the new count."""
+    fastest = rules.fastest[work.states[node]]
     is_weighted = len(net.weights) > 0
+    if not is_weighted and fastest >= _SKIP_LANES_BELOW:
+        places = net.arc_places
+        return find_by_chance(net.offsets, places, stream, node, fastest, work.nearby, count)
+    arc = signed(net.offsets[node])
+    end = signed(net.offsets[node + np.uint32(1)])
     # Rare contacts are found by jumps at the highest chance, and then thinned to their own.
-    highest = _repeated(rules.fastest[state], net.heaviest[node] if is_weighted else 1.0)
+    highest = _repeated(fastest, net.heaviest[node] if is_weighted else 1.0)
     mean_gap = 0.0
     if highest < _SKIP_BELOW:
         mean_gap = min(-1 / math.log1p(-highest), _LONGEST_GAP)
     else:
         highest = 1.0
-    chances = rules.catching[state]
-    arc = signed(net.offsets[node])
-    end = signed(net.offsets[node + np.uint32(1)])
-    count = 0
     while highest and arc < end:
         if mean_gap:
-            arc += signed(exponential(stream, 2 * place_of(net.arc_places, arc) + 1) * mean_gap)
+            arc += signed(exponential(stream, ~place_of(net.arc_places, arc)) * mean_gap)
             if arc >= end:
                 break
-        other = net.heads[np.uint64(arc)]
-        chance = chances[work.states[other]]
-        if is_weighted:
-            chance = _repeated(chance, net.weights[arc])
-        work.nearby[np.uint64(count)] = other
-        count += uniform(stream, 2 * place_of(net.arc_places, arc)) * highest < chance
+        chance = _repeated(fastest, net.weights[arc]) if is_weighted else fastest
+        work.nearby[np.uint64(count)] = arc
+        count += uniform(stream, place_of(net.arc_places, arc)) * highest < chance
         arc += 1
     return count
 
 
 @inline
+def _keep_catching(
+    net: Contacts, rules: Rules, work: Work, stream: Bits, actors: Ints, count: int
+) -> int:
+    """Thin the arcs to their heads' own chances, and put the heads in their place."""
+    kept = 0
+    row = np.uint8(0)
+    for at, arc in enumerate(work.nearby[:count]):
+        row = max(row, work.rows[at])
+        head = net.heads[arc]
+        source = work.states[actors[row]]
+        chance = rules.catching[source, work.states[head]]
+        catches = chance > 0
+        if catches & (chance < rules.fastest[source]):
+            weight = net.weights[arc] if len(net.weights) else 1.0
+            drawn = uniform(stream, place_of(net.arc_places, arc))
+            catches = drawn * _repeated(rules.fastest[source], weight) < _repeated(chance, weight)
+        work.rows[at] = 0
+        work.nearby[np.uint64(kept)] = head
+        work.tails[np.uint64(kept)] = actors[row]
+        kept += catches
+    return kept
+
+
+@inline
 def _make_contacts(net: Contacts, rules: Rules, work: Work, today: Bits) -> int:
     """List the nodes that are reached, each with a random one of those who reach it."""
-    actors = work.members[_ACTORS, : work.cursor[LISTED]]
+    listed = work.members[_ACTORS, : work.cursor[LISTED]]
     reached = work.members[_REACHED]
     proposers = work.members[_PROPOSERS]
     offers = work.places
     contact_key = draw(today, 0)
     choice_key = draw(today, 1)
+    thinning_key = draw(today, 3)
     count = 0
     choices = 0
-    for at, node in enumerate(actors):
-        prefetch(net.heads, net.offsets[actors[min(at + _AHEAD, len(actors) - 1)]])
-        if not rules.fastest[work.states[node]]:
-            continue
-        for other in work.nearby[: _find_contacts(net, rules, work, contact_key, node)]:
-            reached[count] = other
+    for first in range(0, len(listed), ACTORS_AT_ONCE):
+        actors = listed[first : first + ACTORS_AT_ONCE]
+        for node in actors:
+            prefetch(net.offsets, node)
+        n_found = 0
+        for row, node in enumerate(actors):
+            work.rows[np.uint64(n_found)] = row
+            prefetch(net.heads, net.offsets[node])
+            if rules.fastest[work.states[node]]:
+                n_found = _find_arcs(net, rules, work, contact_key, node, n_found)
+        work.rows[np.uint64(n_found)] = 0
+        n_found = _keep_catching(net, rules, work, thinning_key, actors, n_found)
+        for at, other in enumerate(work.nearby[:n_found]):
+            reached[np.uint64(count)] = other
             count += offers[other] == 0
             offers[other] += 1
             choices += 1
-            wins = uniform(choice_key, choices) * offers[other] < 1
-            proposers[other] = node if wins else proposers[other]
+            wins = -signed(uniform(choice_key, choices) * offers[other] < 1)  # as a mask
+            proposers[other] = work.tails[at] & wins | proposers[other] & ~wins
     return count
 
 
@@ -148,12 +183,17 @@ def _play_round(net: Contacts, rules: Rules, work: Work, log: Log, today: Bits) 
             rules, source, states[node], drawn * rules.catching[source, states[node]]
         )
         record(rules, work, log, node, after, proposer)
+    leavers = work.members[_REACHED]
+    count = 0
     for node in work.members[_ACTORS, : work.cursor[LISTED]]:
         drawn = uniform(own_key, place_of(net.node_places, node))
-        if drawn < rules.leaving[states[node]] and not offers[node]:
-            record(rules, work, log, node, own_change(rules, states[node], drawn), -1)
-    for row in range(first_row, work.cursor[LOGGED]):
-        changed = log.changes[row, NODE]
+        leavers[np.uint64(count)] = node
+        count += (drawn < rules.leaving[states[node]]) & (offers[node] == 0)
+    for node in leavers[:count]:
+        drawn = uniform(own_key, place_of(net.node_places, node))
+        record(rules, work, log, node, own_change(rules, states[node], drawn), -1)
+    for row in range(np.uint64(first_row), np.uint64(work.cursor[LOGGED])):
+        changed = unsigned(log.changes[row, NODE])
         states[changed] = log.changes[row, AFTER]
         offers[changed] = 0
         enlist(rules, work, changed)

@@ -9,6 +9,7 @@ from groundswell.data.network import prepared
 from groundswell.errors import InputError
 from groundswell.models.compartments import Compartmental
 from groundswell.runtime.arrays import Flags, Floats, Ints
+from groundswell.runtime.lane_kernels import LANES
 from groundswell.runtime.memory import require_memory
 from groundswell.simulation.engines.base import Effort, Engine, Tally
 from groundswell.simulation.engines.contacts import NO_FLOATS, contact_key, contact_weights
@@ -174,6 +175,7 @@ class EpidemicEngine(Engine):
     def _new_work(self) -> Work:
         n = self.setup.net.n_nodes
         n_classes = len(self._rules.bounds)
+        n_nearby = len(self._net.heads) if self._rules.discrete else n
         return Work(
             states=np.zeros(n, np.uint8),
             infector=np.zeros(n, np.int32),
@@ -184,7 +186,9 @@ class EpidemicEngine(Engine):
             members=np.empty((n_classes, n + 1), np.uint32),
             sizes=np.zeros(n_classes, np.int64),
             pressure=np.zeros((n, len(self._rules.pushers))),
-            nearby=np.empty(n + 1, np.uint32),
+            nearby=np.empty(n_nearby + LANES, np.uint32),
+            rows=np.zeros(n_nearby + 1, np.uint8),
+            tails=np.empty(n_nearby + 1, np.uint32),
             draws=np.empty(DRAWS_A_STEP * BATCH),
             cursor=np.zeros(N_CURSORS, np.int64),
             clock=np.zeros(N_CLOCKS),

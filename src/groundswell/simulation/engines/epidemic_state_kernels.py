@@ -71,6 +71,8 @@ class Work(NamedTuple):
     sizes: Ints  # by class
     pressure: Floats  # by node and pusher
     nearby: Ints
+    rows: Ints  # of the discrete kernel: at the first of an actor's arcs in `nearby`, its row
+    tails: Ints
     draws: Floats
     cursor: Ints
     clock: Floats

@@ -4,7 +4,6 @@ It takes any durations, dates, layers and interventions. A plain model with a wa
 `EpidemicEngine`.
 """
 
-import math
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
@@ -20,12 +19,10 @@ from groundswell.runtime.arrays import Floats
 from groundswell.runtime.calendar_kernels import new_calendar
 from groundswell.runtime.lane_kernels import LANES
 from groundswell.runtime.memory import require_memory
-from groundswell.runtime.queue_kernels import SPARE, Queue
 from groundswell.simulation.engines.base import Effort, Engine, Tally
 from groundswell.simulation.engines.contact_kernels import Contacts
 from groundswell.simulation.engines.contacts import NO_FLOATS, contact_key, contact_weights
 from groundswell.simulation.engines.courses import as_compartments, as_rates, courses_of
-from groundswell.simulation.engines.dated_reach_kernels import Offers, run_dated_reaches
 from groundswell.simulation.engines.passage_kernels import run_passages
 from groundswell.simulation.engines.passage_state_kernels import (
     CHANGES,
@@ -34,7 +31,6 @@ from groundswell.simulation.engines.passage_state_kernels import (
     Work,
     new_records,
 )
-from groundswell.simulation.engines.reach_kernels import BATCH, Reach, run_reaches
 from groundswell.simulation.engines.start_kernels import Start
 from groundswell.simulation.engines.variation import AGES, Variation, ages_after, varies
 from groundswell.simulation.setup import Setup
@@ -111,7 +107,7 @@ class PassageEngine(Engine):
         return Contacts(
             offsets=offsets,
             heads=heads,
-            sizes=sizes if len(sizes) else np.ones(LANES),
+            sizes=sizes,
             is_even=not len(sizes),
             node_places=setup.node_places,
             arc_places=setup.arc_places,
@@ -170,44 +166,12 @@ class PassageEngine(Engine):
 
     def tally(self, key: np.uint64, first: int, count: int) -> Tally:
         tally = Tally.empty(self.setup, count)
-        rules = (self._contacts, self._courses)
-        variation = self._variation
-        has_only_reach = self._has_one_course and self.setup.times is None
-        if has_only_reach and variation is None and self.setup.until == math.inf:
-            run_reaches(*rules, self._start, self._reach(), key, first, tally)
-        elif has_only_reach and variation is not None and variation.has_only_dates:
-            work = (self._reach(), self._offers())
-            run_dated_reaches(*rules, variation.ties, self._start, *work, key, first, tally)
-        else:
-            run_passages(*rules, self._varying(), self._start, self._work(0), key, first, tally)
+        self._add_passages(key, first, tally)
         return tally
+
+    def _add_passages(self, key: np.uint64, first: int, tally: Tally) -> None:
+        given = (self._contacts, self._courses, self._varying(), self._start, self._work(0))
+        run_passages(*given, key, first, tally)
 
     def _varying(self) -> Varying | None:
         return None if self._variation is None else self._variation.fresh()
-
-    @property
-    def _has_one_course(self) -> bool:
-        """Then whom an infection reaches does not depend on who passed it on."""
-        outcomes = np.count_nonzero(self._model.contact_rates.any(axis=(0, 1)))
-        return bool(outcomes <= 1) and infects_once(self._model)
-
-    def _offers(self) -> Offers:
-        n = self.setup.net.n_nodes
-        room = self._most_found * np.count_nonzero(self._courses.fastest) + SPARE
-        return Offers(
-            np.full(n, np.inf), Queue(np.empty(room), np.empty(room, np.int32)), np.empty(n)
-        )
-
-    def _reach(self) -> Reach:
-        n = self.setup.net.n_nodes
-        room = n * len(self._model.states) + 1
-        return Reach(
-            status=np.zeros(n, np.uint8),
-            nodes=np.empty(room, np.uint32),
-            states=np.empty(room, np.uint8),
-            turns=np.empty(room, np.uint8),
-            pressures=np.empty(BATCH),
-            bounds=np.empty(BATCH),
-            found=np.empty(self._most_found, np.uint32),
-            caught=int(self._model.contact_rates.any(axis=(0, 1)).argmax()),
-        )

@@ -16,14 +16,12 @@ from groundswell.simulation.engines.base import Tally
 from groundswell.simulation.engines.contact_kernels import Contacts
 from groundswell.simulation.engines.passage_state_kernels import (
     CHANGES,
-    LAST_PHASE,
     TASKS,
     TOUCHED,
     WAS_ACTIVE,
     Varying,
     Work,
     add_task,
-    clock_of,
     force,
     left_alone,
     outcome,
@@ -33,11 +31,16 @@ from groundswell.simulation.engines.passage_state_kernels import (
 from groundswell.simulation.engines.proposal_kernels import draw_contacts
 from groundswell.simulation.engines.scale_kernels import tabulate
 from groundswell.simulation.engines.start_kernels import Start, draw_seeds
-from groundswell.simulation.engines.wait_kernels import Courses, stay_key
+from groundswell.simulation.engines.wait_kernels import (
+    LAST_PHASE,
+    NEARLY,
+    Courses,
+    clock_of,
+    stay_key,
+)
 
 _NODES_AHEAD = 14
 _ARCS_AHEAD = 6
-_NEARLY = 1 - 1e-12  # a move at three times 0.1 belongs to a run that ends at 0.3
 
 
 @inline
@@ -111,7 +114,7 @@ def _intervene(
     time, move, all_idle = next_due(agenda, windows, now, varying.is_idle)
     if is_still and all_idle:
         return np.inf
-    if move < 0 or time * _NEARLY > now:
+    if move < 0 or time * NEARLY > now:
         return time
     count, is_idle = choose_moved(agenda, windows, move, run, work.states, work.counts, work.found)
     varying.idle_since[move] = work.cursor[CHANGES] if is_idle else -1
@@ -181,7 +184,7 @@ def _fetch_ahead(net: Contacts, work: Work) -> None:
 @inline
 def _count_up_to(start: Start, work: Work, tally: Tally, row: int, cell: int, now: float) -> int:
     """Fill in the times of the grid that lie before `now`."""
-    while cell < len(start.grid) and start.grid[cell] < now * _NEARLY:
+    while cell < len(start.grid) and start.grid[cell] < now * NEARLY:
         for state, count in enumerate(work.counts):
             tally.counts[row, cell, state] = count
         cell += 1
@@ -232,7 +235,7 @@ def run_passages(
             _fetch_ahead(net, work)
             time, taken = take(work.calendar, limit, work.records)
             if taken < 0:
-                if varying is not None and alarm < np.inf and alarm * _NEARLY <= start.until:
+                if varying is not None and alarm < np.inf and alarm * NEARLY <= start.until:
                     is_still = time == np.inf
                     alarm = _intervene(courses, varying, work, run, alarm, start.until, is_still)
                     continue

@@ -11,7 +11,7 @@ from groundswell.runtime.kernel import inline
 from groundswell.simulation.engines.agenda_kernels import Agenda, Windows
 from groundswell.simulation.engines.scale_kernels import Scales
 from groundswell.simulation.engines.tie_kernels import Ties
-from groundswell.simulation.engines.wait_kernels import SPARE_DRAW, Courses, stay
+from groundswell.simulation.engines.wait_kernels import OWN_PHASE, SPARE_DRAW, Courses, phased, stay
 from groundswell.simulation.trace import Trace
 
 _FIELDS = {
@@ -28,10 +28,6 @@ IS_TOUCHED = 1
 WAS_ACTIVE = 2
 # Positions in `Work.cursor`
 TOUCHED, TASKS, CHANGES, N_CURSORS = range(4)
-# The order within a round, as a fraction that is added to its number. Contacts come first.
-OWN_PHASE = 0.5
-LAST_PHASE = 0.875
-_PHASE_WIDTH = 0.25
 
 
 class Work(NamedTuple):
@@ -43,9 +39,7 @@ class Work(NamedTuple):
     own_next: Ints
     touched: Ints
     calendar: Calendar
-    tasks: (
-        Ints  # nodes whose contacts must be drawn: those out of them, or as ~node those into them
-    )
+    tasks: Ints  # nodes whose contacts must be drawn: those out, or as ~node those in
     found: Ints  # arcs or nodes
     budgets: Floats  # of those arcs
     counts: Ints  # by state
@@ -81,18 +75,6 @@ def new_records(n: int) -> Any:
     room = np.empty((n + 1) * size, np.uint8)
     first = -room.ctypes.data % size
     return room[first : first + n * size].view(_RECORD)
-
-
-@inline
-def clock_of(courses: Courses, time: float) -> float:
-    """Without the order within a round."""
-    return float(np.floor(time)) if courses.in_rounds else time
-
-
-@inline
-def phased(courses: Courses, time: float, phase: float, key: Bits, counter: int) -> float:
-    """In rounds, with a random place among the events of its kind."""
-    return time + phase + _PHASE_WIDTH * uniform(key, counter) if courses.in_rounds else time
 
 
 @inline

@@ -22,17 +22,20 @@ from groundswell.simulation.engines.contact_kernels import (
 from groundswell.simulation.engines.passage_state_kernels import (
     Varying,
     Work,
-    clock_of,
-    phased,
     record_of,
 )
 from groundswell.simulation.engines.scale_kernels import is_named
 from groundswell.simulation.engines.steady_kernels import under_scales, within_spells
 from groundswell.simulation.engines.tie_kernels import next_stretch, set_out
-from groundswell.simulation.engines.wait_kernels import Courses, along
+from groundswell.simulation.engines.wait_kernels import (
+    Courses,
+    along,
+    clock_of,
+    contact_time,
+    phased,
+)
 
 _SLIVER = 1e-6  # of a round: a contact at its very beginning still belongs to it
-_LATER = 1 + 2.0**-51  # an effect must come strictly after its cause, however short the wait
 
 
 @inline
@@ -128,8 +131,7 @@ def _offer(
     else:
         begin = since if varying.tries_once else begin  # its try may be over already
         time = _walked_time(varying, work, arc, tail, head, (begin, end), budget)
-    earliest = begin + 1 if courses.in_rounds else begin * _LATER
-    time = max(float(np.ceil(time)) if courses.in_rounds else time, earliest)
+    time = contact_time(courses, begin, time)
     if not 0 < time <= end:
         return
     time = phased(courses, time, 0.0, stream, ~place_of(net.arc_places, arc))

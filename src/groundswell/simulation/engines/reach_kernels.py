@@ -1,129 +1,84 @@
-"""Whom an epidemic reaches, without a clock. The draws are those of `passage_kernels`.
-
-Cases are taken in batches, and each step is made for a whole batch, so that its waits overlap.
-"""
-
-from typing import NamedTuple
+"""Whom an epidemic reaches, without a clock. The draws are those of `passage_kernels`."""
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Floats, Ints, signed
-from groundswell.runtime.draw_kernels import draw, place_of
+from groundswell.runtime.arrays import Bits, signed
+from groundswell.runtime.draw_kernels import draw
 from groundswell.runtime.kernel import inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.base import Tally
-from groundswell.simulation.engines.contact_kernels import (
-    Contacts,
-    arc_stream,
-    bound_for,
-    budget_of,
-    find_contacts,
+from groundswell.simulation.engines.batch_kernels import (
+    BATCH,
+    Batch,
+    Stays,
+    begin,
+    can_act,
+    draw_stays,
+    enlist,
+    find_batch,
 )
-from groundswell.simulation.engines.start_kernels import Start, draw_seeds
-from groundswell.simulation.engines.wait_kernels import Courses, stay, stay_key
+from groundswell.simulation.engines.contact_kernels import Contacts, budget_of
+from groundswell.simulation.engines.start_kernels import Start
+from groundswell.simulation.engines.wait_kernels import Courses
 
-BATCH = 128
 WAS_ACTIVE = 128  # in a node's status, beside its state
 _STATE = WAS_ACTIVE - 1
-_CROWD = 12  # with more than one node in this many reached, a sweep beats a list
-_AHEAD = 16
-
-
-class Reach(NamedTuple):
-    status: Ints  # by node; all zeros between runs
-    nodes: Ints  # by stay in a state, as are the next two
-    states: Ints
-    turns: Ints
-    pressures: Floats  # by place in a batch, as are the bounds
-    bounds: Floats
-    found: Ints  # arcs
-    caught: int  # the state that every infection begins with
+CROWD = 12  # with more than one node in this many reached, a sweep beats a list
 
 
 @inline
-def enlist(work: Reach, count: int, node: int, state: int, turn: int) -> None:
-    work.nodes[np.uint64(count)] = node
-    work.states[np.uint64(count)] = state
-    work.turns[np.uint64(count)] = turn
-
-
-@inline
-def begin(net: Contacts, start: Start, work: Reach, run: Bits) -> int:
-    for at, node in enumerate(start.nodes):
-        work.status[node] = start.states[at]
-        enlist(work, at, node, start.states[at], 0)
-    count = len(start.nodes)
-    drawn = work.found[: start.n_drawn]
-    draw_seeds(net.node_places, start.n_places, run, work.status, drawn)
-    for node in drawn:
-        work.status[node] = start.seed_state
-        enlist(work, count, node, start.seed_state, 1)
-        count += 1
-    return count
-
-
-@inline
-def _draw_stays(
-    net: Contacts, courses: Courses, start: Start, work: Reach, run: Bits, batch: range, count: int
-) -> int:
-    for at in batch:
-        node = work.nodes[np.uint64(at)]
-        state = work.states[np.uint64(at)]
-        turn = work.turns[np.uint64(at)]
-        prefetch(net.heads, net.offsets[node])
-        age = -start.since[at] if at < len(start.since) else 0.0
-        key = stay_key(run, turn, place_of(net.node_places, node))
-        length, after = stay(courses, key, state, age)
+def _end_stays(courses: Courses, work: Stays, batch: Batch, rows: range, count: int) -> int:
+    """Fill in the pressures, and list the stays that follow."""
+    for row in range(len(rows)):
+        at = np.uint64(rows.start + row)
+        node = work.nodes[at]
+        state = work.states[at]
         rate = courses.fastest[state]
-        work.pressures[at - batch.start] = rate * length if rate else 0.0
+        batch.pressures[row] = rate * batch.lengths[row] if rate else 0.0
         was_active = courses.is_active[state]
-        if length < np.inf:
-            state = after
-            was_active |= courses.is_active[after]
-            enlist(work, count, node, after, turn + 1)
-            has_waits = courses.waits[after] < courses.waits[after + 1]
-            count += has_waits or courses.leaving[after] > 0 or courses.fastest[after] > 0
+        if batch.lengths[row] < np.inf:
+            state = batch.afters[row]
+            was_active |= courses.is_active[state]
+            enlist(work, count, node, state, work.turns[at] + 1)
+            count += can_act(courses, state)
         work.status[node] = work.status[node] & WAS_ACTIVE | WAS_ACTIVE * was_active | state
     return count
 
 
 @inline
-def _find_batch(net: Contacts, work: Reach, run: Bits, batch: range) -> int:
-    """The arcs along which the batch passes it on."""
-    for row in range(len(batch)):
-        work.bounds[row] = bound_for(net, work.pressures[row]) if work.pressures[row] else 0.0
+def _keep_used_up(net: Contacts, work: Stays, batch: Batch, n_rows: int) -> int:
+    """Of arcs with sizes, a few too many were found. Gives the number that carry a contact."""
     count = 0
-    for row, at in enumerate(batch):
-        if not work.bounds[row]:
-            continue
-        stream = arc_stream(run, work.turns[np.uint64(at)])
-        end = find_contacts(net, stream, work.nodes[at], work.bounds[row], work.found, count)
-        if net.is_even:
-            count = end
-            continue
-        for arc in work.found[count:end]:
+    for row in range(n_rows):
+        for arc in work.found[batch.firsts[row] : batch.firsts[row + 1]]:
             work.found[np.uint64(count)] = arc
-            count += budget_of(net, stream, arc, 0) <= work.pressures[row] * net.sizes[arc]
+            budget = budget_of(net, batch.streams[row], arc, 0)
+            count += budget <= batch.pressures[row] * net.sizes[arc]
     return count
 
 
 @inline
-def _infect(net: Contacts, work: Reach, n_found: int, count: int) -> int:
+def _infect(net: Contacts, work: Stays, n_found: int, count: int) -> int:
     found = work.found[:n_found]
     for at, arc in enumerate(found):
-        found[at] = net.heads[arc]
-    for at, node in enumerate(found):
-        prefetch(work.status, found[min(at + _AHEAD, n_found - 1)])
+        node = net.heads[arc]
+        prefetch(work.status, node)
+        found[at] = node
+    first = count
+    for node in found:
         status = work.status[node]
-        enlist(work, count, node, work.caught, 1)
+        work.nodes[np.uint64(count)] = node
         count += status == 0
         work.status[node] = status + work.caught * (status == 0)
+    for at in range(np.uint64(first), np.uint64(count)):
+        work.states[at] = work.caught
+        work.turns[at] = 1
     return count
 
 
 @inline
-def add_up(start: Start, work: Reach, count: int, tally: Tally) -> int:
+def add_up(start: Start, work: Stays, count: int, tally: Tally) -> int:
     """Add a run to the tally, and clear after it. Gives its size."""
     status = work.status
     for node in start.active_so_far:
@@ -131,7 +86,7 @@ def add_up(start: Start, work: Reach, count: int, tally: Tally) -> int:
         work.nodes[count] = node
         count += 1
     size = 0
-    if count * _CROWD < len(status):
+    if count * CROWD < len(status):
         for node in work.nodes[:count]:
             size += status[node] >= WAS_ACTIVE
             tally.hits[node] += status[node] >= WAS_ACTIVE
@@ -152,7 +107,14 @@ def add_up(start: Start, work: Reach, count: int, tally: Tally) -> int:
 
 @kernel
 def run_reaches(
-    net: Contacts, courses: Courses, start: Start, work: Reach, key: Bits, first: int, tally: Tally
+    net: Contacts,
+    courses: Courses,
+    start: Start,
+    work: Stays,
+    batch: Batch,
+    key: Bits,
+    first: int,
+    tally: Tally,
 ) -> None:
     for row in range(len(tally.sizes)):
         run = draw(key, first + row)
@@ -162,10 +124,12 @@ def run_reaches(
         while taken < count:
             n_batches += 1
             check_signals_at(n_batches * BATCH - 1)
-            batch = range(taken, signed(min(taken + BATCH, count)))
-            taken = batch.stop
-            for at in batch:
-                prefetch(net.offsets, work.nodes[np.uint64(at)])
-            count = _draw_stays(net, courses, start, work, run, batch, count)
-            count = _infect(net, work, _find_batch(net, work, run, batch), count)
+            rows = range(taken, signed(min(taken + BATCH, count)))
+            taken = rows.stop
+            draw_stays(net, courses, start, work, batch, run, rows)
+            count = _end_stays(courses, work, batch, rows, count)
+            n_found = find_batch(net, work, batch, run, rows)
+            if not net.is_even:
+                n_found = _keep_used_up(net, work, batch, len(rows))
+            count = _infect(net, work, n_found, count)
         tally.sizes[row] = add_up(start, work, count, tally)

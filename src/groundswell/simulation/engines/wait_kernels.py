@@ -12,6 +12,12 @@ from groundswell.runtime.kernel import inline, kernel
 
 # The counters of the draws of one stay. Each wait has one of its own, from the last on.
 _RATE, _OUTCOME, _BRANCH, SPARE_DRAW, _WAITS = range(5)
+# The order within a round, as a fraction that is added to its number. Contacts come first.
+OWN_PHASE = 0.5
+LAST_PHASE = 0.875
+_PHASE_WIDTH = 0.25
+NEARLY = 1 - 1e-12  # a move at three times 0.1 belongs to a run that ends at 0.3
+_LATER = 1 + 2.0**-51  # an effect must come strictly after its cause, however short the wait
 
 
 class Courses(NamedTuple):
@@ -34,6 +40,26 @@ class Courses(NamedTuple):
     is_active: Flags
     in_rounds: bool
     first_only: bool  # whether contacts act only on the first state, and it is never regained
+
+
+@inline
+def clock_of(courses: Courses, time: float) -> float:
+    """Without the order within a round."""
+    return float(np.floor(time)) if courses.in_rounds else time
+
+
+@inline
+def phased(courses: Courses, time: float, phase: float, key: Bits, counter: int) -> float:
+    """In rounds, with a random place among the events of its kind."""
+    return time + phase + _PHASE_WIDTH * uniform(key, counter) if courses.in_rounds else time
+
+
+@inline
+def contact_time(courses: Courses, begin: float, time: float) -> float:
+    """Of a contact that was possible from `begin`, and whose budget is used up at `time`."""
+    if courses.in_rounds:
+        return max(float(np.ceil(time)), begin + 1)
+    return max(time, begin * _LATER)
 
 
 @inline
@@ -81,12 +107,26 @@ def _branch(courses: Courses, state: int, age: float, drawn: float) -> int:
 
 
 @inline
+def stay_hazard(key: Bits) -> float:
+    """What a stay withstands of the changes that have a rate."""
+    return exponential(key, _RATE)
+
+
+@inline
 def stay(courses: Courses, key: Bits, state: int, age: float) -> tuple[float, int]:
     """How much longer a node stays that has been in `state` for `age`, and its next state."""
+    return stay_for(courses, key, stay_hazard(key) if courses.leaving[state] else 0.0, state, age)
+
+
+@inline
+def stay_for(
+    courses: Courses, key: Bits, withstood: float, state: int, age: float
+) -> tuple[float, int]:
+    """As `stay`, with its `stay_hazard` drawn already."""
     length = np.inf
     after = signed(courses.only_own[state])
     if courses.leaving[state]:
-        length = exponential(key, _RATE) / courses.leaving[state]
+        length = withstood / courses.leaving[state]
         if after < 0:
             after = pick(courses.own[state], uniform(key, _OUTCOME))
     if courses.waits[state] < courses.waits[state + 1]:

@@ -1,11 +1,14 @@
 """Independent cascade with 64 runs in one machine word, for cascades that reach far."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Ints, Words
+from groundswell.runtime.arrays import Bits, Ints, Words, signed
 from groundswell.runtime.draw_kernels import draw
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import inline, kernel, shared
 from groundswell.runtime.lane_kernels import count_bits
+from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.cascade_kernels import LiveArcs, Start
 
@@ -15,7 +18,34 @@ _ONE = np.uint64(1)
 _DIGITS = 31  # of a chance
 _USUAL_DIGITS = 12  # these settle all 64 runs of an arc, but for one arc in 64
 _BATCH = 1024  # arcs whose ties stay in the nearest cache
+_PASSED_AT_ONCE = 256  # words, whose heads are then fetched side by side
+_AHEAD = 12  # nodes
+_A_LINE = 8  # words in a line of the cache
 _CROWD = 24  # with more than one node in this many waiting, a sweep beats a list
+
+
+class WordWork(NamedTuple):
+    live: Words  # by arc: the runs in which it is
+    tied: Words
+    active: Words  # by node, as is the next
+    sent: Words  # the runs that it has passed on
+    lists: Ints  # of those who wait, now and next
+    heads: Ints  # of the arcs that pass something on
+    passed: Words
+
+
+def new_words(arcs: LiveArcs) -> WordWork:
+    n = len(arcs.offsets) - 1
+    room = _PASSED_AT_ONCE + int(np.diff(arcs.offsets).max(initial=0))
+    return WordWork(
+        live=np.empty(arcs.offsets[n], np.uint64),
+        tied=np.empty(_BATCH, np.uint64),
+        active=np.empty(n, np.uint64),
+        sent=np.empty(n, np.uint64),
+        lists=np.empty((2, n + 1), np.uint32),
+        heads=np.empty(room, np.uint32),
+        passed=np.empty(room, np.uint64),
+    )
 
 
 @inline
@@ -28,7 +58,7 @@ def _compare_digit(
     return live | tied & differs & is_one, tied & ~differs
 
 
-@kernel
+@shared
 def _draw_live(chances: Ints, stream: Bits, live: Words, tied: Words) -> None:
     for first in range(0, len(live), _BATCH):
         check_signals_at(first + _BATCH - 1)
@@ -55,66 +85,91 @@ def _draw_live(chances: Ints, stream: Bits, live: Words, tied: Words) -> None:
 
 
 @inline
-def _settle(
-    arcs: LiveArcs, live: Words, active: Words, sent: Words, lists: Ints, count: int
-) -> None:
+def _gather(arcs: LiveArcs, work: WordWork, waiting: Ints, first: int) -> tuple[int, int]:
+    """List what the waiting from `first` on newly pass on. Gives who is next, and the length."""
+    count = np.uint64(0)
+    at = first
+    while at < len(waiting) and count < _PASSED_AT_ONCE:
+        coming = waiting[np.uint64(min(at + 2 * _AHEAD, len(waiting) - 1))]
+        prefetch(arcs.offsets, coming)
+        prefetch(work.active, coming)
+        prefetch(work.sent, coming)
+        coming_arc = arcs.offsets[waiting[np.uint64(min(at + _AHEAD, len(waiting) - 1))]]
+        prefetch(arcs.heads, coming_arc)
+        prefetch(work.live, coming_arc)
+        prefetch(work.live, coming_arc + _A_LINE)
+        node = waiting[np.uint64(at)]
+        runs = work.active[node] & ~work.sent[node]
+        work.sent[node] |= runs
+        for arc in range(arcs.offsets[node], arcs.offsets[node + np.uint32(1)]):
+            passed = runs & work.live[arc]
+            work.heads[count] = arcs.heads[arc]
+            work.passed[count] = passed
+            count += np.uint64(passed != 0)
+        at += 1
+    return at, signed(count)
+
+
+@inline
+def _settle(arcs: LiveArcs, work: WordWork, count: int) -> None:
     """Pass activity on until nothing changes. A node waits while `active` is ahead of `sent`."""
-    offsets = arcs.offsets
-    heads = arcs.heads
-    n = len(active)
-    waiting = lists[0]
-    later = lists[1]
+    active = work.active
+    sent = work.sent
+    waiting = work.lists[0]
+    later = work.lists[1]
+    n_gathered = 0
     while count:
-        crowded = count * _CROWD > n
+        is_crowded = count * _CROWD > len(active)
         added = 0
-        for at in range(count):
-            check_signals_at(at)
-            node = waiting[at]
-            runs = active[node]
-            sent[node] = runs
-            if crowded:
-                for arc in range(offsets[node], offsets[node + np.uint32(1)]):
-                    active[heads[arc]] |= runs & live[arc]
-                continue
-            for arc in range(offsets[node], offsets[node + np.uint32(1)]):
-                head = heads[arc]
-                before = active[heads[arc]]
-                active[head] = before | runs & live[arc]
-                later[added] = head
-                added += (active[head] != before) & (before == sent[head])
-        if crowded:
-            for other in range(n):
+        at = 0
+        while at < count:
+            n_gathered += 1
+            check_signals_at(n_gathered * _PASSED_AT_ONCE - 1)
+            at, n_passed = _gather(arcs, work, waiting[:count], at)
+            for row, head in enumerate(work.heads[:n_passed]):
+                before = active[head]
+                active[head] = before | work.passed[row]
+                if not is_crowded:
+                    later[np.uint64(added)] = head
+                    added += (active[head] != before) & (before == sent[head])
+        if is_crowded:
+            for other in range(len(active)):
                 later[np.uint64(added)] = other
                 added += active[other] != sent[other]
         waiting, later = later, waiting
         count = added
 
 
+@inline
+def _add_up(active: Words, sizes: Ints, hits: Ints) -> None:
+    for node in range(len(active)):
+        hits[node] += count_bits(active[node])
+    for first in range(0, len(active), _BATCH):
+        batch = active[first : first + _BATCH]
+        for run in range(len(sizes)):
+            size = np.uint64(0)
+            for at in range(len(batch)):
+                size += batch[at] >> np.uint64(run) & _ONE
+            sizes[run] += signed(size)
+
+
 @kernel
-def run_words(arcs: LiveArcs, start: Start, key: Bits, first: int, sizes: Ints, hits: Ints) -> None:
-    """Fill `sizes` and add to `hits`. `first` is a multiple of 64."""
-    n = len(hits)
-    live = np.empty(arcs.offsets[n], np.uint64)
-    tied = np.empty(_BATCH, np.uint64)
-    lists = np.empty((2, n + 1), np.uint32)
+def run_words(
+    arcs: LiveArcs, start: Start, work: WordWork, key: Bits, first: int, sizes: Ints, hits: Ints
+) -> None:
+    """Add to `sizes` and `hits`. `first` is a multiple of 64."""
+    active = work.active
     for row in range(0, len(sizes), WORD):
-        _draw_live(arcs.chances, draw(key, first + row), live, tied)
-        active = np.zeros(n, np.uint64)
-        sent = np.zeros(n, np.uint64)
+        _draw_live(arcs.chances, draw(key, first + row), work.live, work.tied)
+        for node in range(len(active)):
+            active[node] = work.sent[node] = 0
         for node in start.closed:  # as if it had passed everything on already
-            active[node] = _ALL
-            sent[node] = _ALL
+            active[node] = work.sent[node] = _ALL
         wanted = min(WORD, len(sizes) - row)
         for at, seed in enumerate(start.seeds):
             active[seed] = _ALL >> np.uint64(WORD - wanted)
-            lists[0, at] = seed
-        _settle(arcs, live, active, sent, lists, len(start.seeds))
+            work.lists[0, at] = seed
+        _settle(arcs, work, len(start.seeds))
         for node in start.closed:
             active[node] = 0
-        for node in range(n):
-            hits[node] += count_bits(active[node])
-        for run in range(wanted):
-            size = np.uint64(0)
-            for node in range(n):
-                size += active[node] >> np.uint64(run) & _ONE
-            sizes[row + run] = size
+        _add_up(active, sizes[row : row + wanted], hits)
