@@ -87,9 +87,11 @@ def advice(net, log):
     return study, section, gs.Estimate(*map(int, stated.groups()))
 
 
-def planted_gain(net, section, **start):
+def planted_gain(study, section, **start):
+    options = {"until": study.outlook.horizon, "runs": 2000, "rng": 2, **start}
+
     def mean(seeds):
-        return gs.ensemble(net, PLANTED, seeds=seeds, until=2, runs=2000, rng=2, **start).mean
+        return gs.ensemble(study.net, PLANTED, seeds=seeds, **options).mean
 
     return float(mean(section.tables[0].frame["node"])) - float(mean([]))
 
@@ -99,7 +101,7 @@ def test_the_advice_shares_the_forecast_s_baseline_and_holds_the_planted_gain():
     log = gs.simulate(net, PLANTED, until=10, rng=1).events
     study, section, gain = advice(net, log)
     assert f"the forecast is about {study.forecast.frame['median'][-1]:,}" in section.text[0]
-    truth = planted_gain(net, section, initial=log)
+    truth = planted_gain(study, section, initial=log)
     assert truth / 3 < gain.low < truth < gain.high < 3 * truth
 
 
@@ -108,9 +110,9 @@ def test_with_several_items_the_advice_is_for_a_new_one():
     runs = [gs.simulate(net, PLANTED, until=10, rng=item).events.frame for item in range(3)]
     frame = pl.concat(run.with_columns(item=item) for item, run in enumerate(runs))
     log = gs.EventLog.from_frame(frame.select("node", "time", "item"), start=0, end=10)
-    _, section, gain = advice(net, log)
+    study, section, gain = advice(net, log)
     assert "for a new item" in section.findings[0]
-    truth = planted_gain(net, section)
+    truth = planted_gain(study, section)
     assert truth / 3 < gain.low < truth < gain.high < 3 * truth
 
 

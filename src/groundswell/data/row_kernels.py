@@ -3,14 +3,14 @@
 import numpy as np
 
 from groundswell.runtime.arrays import Ints, signed
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.kernel import filling
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
 
 _AHEAD = 16  # arcs, for which memory is already being fetched
 
 
-@kernel
+@filling
 def transpose(offsets: Ints, heads: Ints, places: Ints, tails: Ints) -> None:
     """Fill `tails`. `places` says where each node's row of them starts, and is used up."""
     for node in range(len(offsets) - 1):
@@ -24,7 +24,7 @@ def transpose(offsets: Ints, heads: Ints, places: Ints, tails: Ints) -> None:
             places[head] += 1
 
 
-@kernel
+@filling
 def merge_rows(
     one: tuple[Ints, Ints], other: tuple[Ints, Ints], offsets: Ints, heads: Ints
 ) -> None:

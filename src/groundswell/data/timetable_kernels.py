@@ -68,6 +68,13 @@ def degree_at(degrees: Degrees, node: int, time: float) -> tuple[int, float]:
     return degree, degrees.times[after] if after < end else np.inf
 
 
+@inline
+def holds_unless_undated(spells: Spells | None, edge: int, time: float) -> bool:
+    if spells is None:  # known when compiling, so a network without dates pays nothing
+        return True
+    return holds(spells, edge, time, time)
+
+
 @kernel
 def degrees_at(degrees: Degrees, nodes: Ints, times: Floats) -> Ints:
     found = np.empty(len(nodes), np.int32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from groundswell.intervention.reach_kernels import GROUP, Sets
 from groundswell.runtime.arrays import Flags, Floats, Ints
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline, kernel
 from groundswell.runtime.queue_kernels import SPARE, Queue, pop, push
 from groundswell.runtime.signal_kernels import check_signals
 
@@ -22,7 +22,7 @@ class Index(NamedTuple):
     sets: Ints
 
 
-@kernel
+@filling
 def count_members(members: Ints, counts: Ints) -> None:
     for node in members:
         counts[node] += 1
@@ -61,7 +61,7 @@ def _take(index: Index, node: int, is_open: Flags) -> None:
         is_open[index.sets[np.uint64(at)]] = False
 
 
-@kernel
+@filling
 def measure_gains(index: Index, nodes: Ints, is_open: Flags, in_turn: bool, gains: Ints) -> None:
     """The open sets that each node covers: `in_turn`, closing them, or else each by itself."""
     for at in range(len(nodes)):

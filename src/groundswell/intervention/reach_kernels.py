@@ -11,7 +11,7 @@ import numpy as np
 from groundswell.runtime.arrays import Bits, Flags, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, first_above, uniform
 from groundswell.runtime.float_kernels import minus_log
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.prefetch_kernels import prefetch
 
 GROUP = 64  # sets, with a bit each in one word
@@ -254,7 +254,7 @@ def _sample(sources: Sources, batch: Batch, first: int, sets: Sets, work: Work) 
     return len(sets.ends)
 
 
-@kernel
+@filling
 def sample_sets(sources: Sources, batch: Batch, first: int, sets: Sets, work: Work) -> int:
     """Fill `sets` for as long as the largest possible group would fit. Gives the groups made."""
     return _sample(sources, batch, first, sets, work)

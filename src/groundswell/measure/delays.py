@@ -11,7 +11,7 @@ from groundswell.data.network import Network, prepared
 from groundswell.data.timeline import Events, Timeline
 from groundswell.hints import Duration
 from groundswell.measure.tree_kernels import link_to_latest
-from groundswell.runtime.arrays import Floats, Ints
+from groundswell.runtime.arrays import Floats, Ints, starts_of_runs
 
 _USUAL_SHARE = 0.75  # of the delays; the longest ones are mostly coincidence
 
@@ -26,10 +26,11 @@ class Sightings(NamedTuple):
 
 
 def _latest_seen(net: Network, events: Events) -> Sightings:
-    offsets = net.arcs_in.offsets
-    sources = net.arcs_in.heads.view(np.uint32)
-    spells = spells_in(net) if net.is_dated else None
-    latest = link_to_latest(offsets, sources, spells, events.node, events.time, events.offsets)
+    heard = (*net.arcs_in.unsigned, spells_in(net) if net.is_dated else None)
+    latest = np.empty(len(events), np.int32)
+    by_node = np.full(net.n_nodes, -1, np.int32)
+    log = (events.node, events.time, events.offsets, starts_of_runs(events.time))
+    link_to_latest(*heard, *log, by_node, latest)
     return Sightings(latest, np.where(latest >= 0, events.time - events.time[latest], np.inf))
 
 

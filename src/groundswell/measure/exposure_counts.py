@@ -97,7 +97,8 @@ class ExposureMeter:
     ) -> tuple[Ints, Ints]:
         start = self.timeline.start
         if stretches is None:
-            held = count_levels(past.starts, past.exposed, zero_rows, past.adopted, start, n_rows)
+            held = np.zeros(n_rows, np.int64)
+            count_levels(past.starts, past.exposed, zero_rows, past.adopted, start, held)
         else:
             at_risk = np.where(past.adopted >= start, zero_rows, -1)
             held = count_stretch_levels(stretches, at_risk, start, n_rows)

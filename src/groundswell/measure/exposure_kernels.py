@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints, signed
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.prefetch_kernels import prefetch, prefetch_heads
 from groundswell.runtime.signal_kernels import check_signals_at
 
@@ -62,7 +62,7 @@ def _list_arcs(spread: Spread, item: int, scratch: Scratch) -> int:
     return count
 
 
-@kernel
+@filling
 def sweep(spread: Spread, records: Records, scratch: Scratch) -> None:
     people, slots, events, arcs = scratch
     total = len(spread.nodes)
@@ -121,26 +121,22 @@ def sweep(spread: Spread, records: Records, scratch: Scratch) -> None:
             people[2 * records.node[record] + 1] = 0
 
 
-@kernel
-def count_before(starts: Ints, times: Floats, records: Ints, limits: Floats) -> Ints:
+@filling
+def count_before(starts: Ints, times: Floats, records: Ints, limits: Floats, counts: Ints) -> None:
     """For each of `records`, how many of its times lie strictly before its limit."""
-    counts = np.zeros(len(records), np.int64)
     for row, record in enumerate(records):
         for time in times[starts[record] : starts[record + 1]]:
             counts[row] += time < limits[row]
-    return counts
 
 
-@kernel
+@filling
 def count_levels(
-    starts: Ints, times: Floats, rows: Ints, adopted: Floats, start: float, size: int
-) -> Ints:
+    starts: Ints, times: Floats, rows: Ints, adopted: Floats, start: float, held: Ints
+) -> None:
     """How many records held each level of exposure, from `start` on. Their level 0 is at `rows`."""
-    held = np.zeros(size, np.int64)
     for record, row in enumerate(rows):
         own = times[starts[record] : starts[record + 1]]
         # A level lasts from just after one exposure up to and including the next.
         for level in range(len(own) + 1):
             until = own[level] if level < len(own) else adopted[record]
             held[row + level] += until >= start and (level == 0 or own[level - 1] < until)
-    return held

@@ -14,6 +14,7 @@ from groundswell.measure.tree_kernels import (
     break_cycles,
     count_people,
     link_to_people,
+    no_people,
     shape_trees,
 )
 from groundswell.runtime.arrays import Floats, Ints, plain
@@ -66,7 +67,9 @@ def grow_forest(timeline: Timeline, linker: Linker | None, with_reach: bool = Fa
     heads = timeline.net.arcs.heads.view(np.uint32)
     spells = timeline.net.arcs.spells if timeline.net.is_dated else None
     times = np.append(events.time, events.time[implied_by]) if len(implied_by) else events.time
-    size, reach = count_people(offsets, heads, spells, nodes, times, tree, len(roots), with_reach)
+    people = no_people(len(roots), len(nodes), len(offsets))
+    count_people(offsets, heads, spells, nodes, times, tree, with_reach, people)
+    size, reach = people.size, people.reach
     return Forest(links, nodes, tree, depth, implied_by, roots, deepest, virality, size, reach)
 
 

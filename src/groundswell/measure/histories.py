@@ -1,4 +1,4 @@
-"""When each person was exposed: the one sweep behind thresholds, exposure curves and `explain`."""
+"""When each person was exposed: the one sweep behind exposure curves and `explain`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -66,7 +66,9 @@ class Histories:
         return group_of_each(self.by_item)
 
     def level_before(self, records: Ints, limits: Floats) -> Ints:
-        return count_before(self.starts, self.exposed, records, limits)
+        counts = np.zeros(len(records), np.int64)
+        count_before(self.starts, self.exposed, records, limits, counts)
+        return counts
 
     @property
     def stops(self) -> Floats:

@@ -53,7 +53,9 @@ class Dealer:
     def owners(self, index: int) -> Ints:
         """For each event's time, the event whose node receives it."""
         owners = np.arange(len(self._events))
-        owners[self._rows] = shuffle_within(self._rows, self._class_edges, self._key, index)
+        shuffled = self._rows.copy()
+        shuffle_within(shuffled, self._class_edges, self._key, index)
+        owners[self._rows] = shuffled
         return owners
 
     def deal(self, index: int) -> Events:

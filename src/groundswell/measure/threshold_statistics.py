@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.data.arcs import Arcs
-from groundswell.data.neighbourhoods import in_degrees_at
+from groundswell.data.arcs import pack
+from groundswell.data.neighbourhoods import in_degrees_at, spells_in
 from groundswell.data.network import Network
 from groundswell.data.timeline import Events
-from groundswell.measure.histories import histories, in_batches
 from groundswell.measure.shuffles import Dealer, dealer_of
-from groundswell.runtime.arrays import Floats, Ints, flags_at
+from groundswell.measure.threshold_kernels import Earlier, count_earlier
+from groundswell.runtime.arrays import Flags, Floats, Ints, sum_by
 
 BINS = 11  # centred on 0, 0.1, ... 1, so that the peaks at 0, 1/2 and 1 have a bin each
 GROUPS = ("below 0.2", "0.2 to 0.5", "above 0.5")  # of thresholds, as in the protest study
@@ -38,19 +38,31 @@ class Levels(NamedTuple):
     lower_bound: Floats
     burstiness: Floats
 
+    def at(self, rows: Ints | Flags) -> "Levels":
+        return Levels(*(column[rows] for column in self))
+
     def defined(self) -> Floats:
         return self.threshold[~np.isnan(self.threshold)]
 
+    def _burst_group(self) -> Ints:
+        """The place in `GROUPS`, counted from 1, or 0 for those who were not exposed."""
+        group: Ints = (self.k_a > 0).astype(np.int8)
+        group += self.threshold >= _EARLY_BELOW
+        group += self.threshold > _LATE_ABOVE
+        return group
+
     def burst_groups(self) -> list[Floats]:
-        group = (self.threshold >= _EARLY_BELOW).astype(int) + (self.threshold > _LATE_ABOVE)
-        was_exposed = self.k_a > 0
-        return [self.burstiness[was_exposed & (group == index)] for index in range(len(GROUPS))]
+        group = self._burst_group()
+        return [self.burstiness[group == place + 1] for place in range(len(GROUPS))]
 
     def statistics(self) -> Statistics:
         defined = self.defined()
-        bins = np.floor(defined * (BINS - 1) + 0.5 + 1e-9).astype(int)
+        bins = (defined * (BINS - 1) + (0.5 + 1e-9)).astype(int)
         histogram = np.bincount(bins, minlength=BINS) / max(len(defined), 1)
-        burstiness = np.array([_mean(values) for values in self.burst_groups()])
+        group = self._burst_group().astype(int)
+        sums = sum_by(group, self.burstiness, len(GROUPS) + 1)
+        with np.errstate(invalid="ignore"):
+            burstiness = (sums / np.bincount(group, minlength=len(sums)))[1:]
         return Statistics(histogram, burstiness, _mean(defined))
 
 
@@ -66,33 +78,44 @@ class LevelMeter:
     rng: int
 
     @cached_property
-    def _arcs(self) -> Arcs:
-        """Only the exposures of adopters count, and no shuffle changes who those are."""
-        arcs = self.net.arcs.dates_only
-        return arcs.where(arcs.joins(flags_at(self.activations.node, arcs.n_nodes)))
+    def _by_node(self) -> Ints:
+        """The activations in order of item and node, so that their arcs are read in order."""
+        events = self.activations
+        return np.argsort(pack(events.items(), events.node))
 
-    def measure(self, activations: Events) -> Levels:
-        parts = map(self._measure, in_batches(self._arcs, activations))
-        return Levels(*map(np.concatenate, zip(*parts, strict=True)))
+    @cached_property
+    def _nodes(self) -> Ints:
+        return self.activations.node[self._by_node]
 
-    def _measure(self, activations: Events) -> Levels:
-        past = histories(self._arcs, activations)
-        past = past.held_at(past.adopted)
-        is_observed = activations.time >= self.start
-        records = past.adopters[is_observed]
-        k_in = in_degrees_at(self.net, activations.node, activations.time)[is_observed]
-        k_a = past.levels[records]
-        window_opens = activations.time[is_observed] - self.window - self.slack
-        before_window = past.level_before(records, window_opens)
-        last_exposure = np.append(0, past.exposed)[past.starts[records + 1]]
-        before_last = past.level_before(records, last_exposure)
+    def _measure(self, times: Floats) -> Levels:
+        """With these times for the activations. Both go in the order of `_by_node`."""
+        net = self.net
+        earlier = Earlier(*np.empty((3, len(times)), np.int32))
+        heard = (*net.arcs_in.unsigned, spells_in(net) if net.is_dated else None)
+        log = (self._nodes, times, self.activations.offsets)
+        count_earlier(*heard, *log, self.window + self.slack, np.full(net.n_nodes, np.inf), earlier)
+        k_in = in_degrees_at(net, self._nodes, times)
+        k_a = earlier.adoption
         with np.errstate(invalid="ignore"):
-            lower_bound = np.where(k_a > 0, before_last / k_in, np.nan)
-            return Levels(k_a, k_a / k_in, lower_bound, (k_a - before_window) / k_a)
+            lower_bound = np.where(k_a > 0, earlier.last_exposure / k_in, np.nan)
+            return Levels(k_a, k_a / k_in, lower_bound, (k_a - earlier.window) / k_a)
+
+    def measure(self) -> Levels:
+        """Of the activations from the start on, in their order."""
+        times = self.activations.time
+        places = np.empty_like(self._by_node)
+        places[self._by_node] = np.arange(len(places))
+        levels = self._measure(times[self._by_node]).at(places[times >= self.start])
+        return levels._replace(k_a=levels.k_a.astype(np.int64))
 
     @cached_property
     def _dealer(self) -> Dealer:
         return dealer_of(self.net, self.activations, self.start, self.rng)
 
     def shuffled(self, index: int) -> Statistics:
-        return self.measure(self._dealer.deal(index)).statistics()
+        dealt = np.empty(len(self.activations))
+        dealt[self._dealer.owners(index)] = self.activations.time
+        times = dealt[self._by_node]
+        levels = self._measure(times)
+        is_observed = times >= self.start
+        return (levels if is_observed.all() else levels.at(is_observed)).statistics()

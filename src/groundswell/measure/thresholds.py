@@ -127,7 +127,7 @@ class Thresholds(Result):
     ) -> None:
         self._timeline = timeline
         self._shuffled = null
-        self._levels = meter.measure(timeline.activations)
+        self._levels = meter.measure()
         self.mean = mean_of(self._levels.defined()).value
         self.window = meter.window
         self.shuffles = null.total

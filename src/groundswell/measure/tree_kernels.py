@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.data.timetable_kernels import Spells, holds
+from groundswell.data.timetable_kernels import Spells, holds_unless_undated
 from groundswell.runtime.arrays import Flags, Floats, Ints
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline, kernel
 from groundswell.runtime.prefetch_kernels import prefetch_heads
 from groundswell.runtime.signal_kernels import check_signals_at
 
@@ -29,42 +29,43 @@ def _catch_up(latest: Ints, nodes: Ints, times: Floats, done: int, event: int) -
     return done
 
 
-@inline
-def _holds(spells: Spells | None, arc: int, time: float) -> bool:
-    if spells is None:  # known when compiling, so a network without dates pays nothing
-        return True
-    return holds(spells, arc, time, time)
-
-
-@kernel
+@filling
 def link_to_latest(
-    offsets: Ints, sources: Ints, spells: Spells | None, nodes: Ints, times: Floats, items: Ints
-) -> Ints:
-    """The latest strictly earlier event by a neighbour, the smallest id among equals; else -1."""
-    links = np.full(len(nodes), -1, np.int32)
-    latest = np.full(len(offsets) - 1, -1, np.int32)
+    offsets: Ints,
+    sources: Ints,
+    spells: Spells | None,
+    nodes: Ints,
+    times: Floats,
+    items: Ints,
+    opens_moment: Flags,
+    latest: Ints,
+    links: Ints,
+) -> None:
+    """The latest strictly earlier event by a neighbour, the smallest id among equals.
+
+    `opens_moment` marks the events whose time differs from the last. `latest`, by node, is all -1.
+    """
     for item in range(len(items) - 1):
         done = items[item]
         for event in range(items[item], items[item + 1]):
             check_signals_at(event)
             done = _catch_up(latest, nodes, times, done, event)
             prefetch_heads(offsets, sources, nodes, event, latest)
-            first = offsets[nodes[event]]
-            heard = sources[first : offsets[nodes[event] + 1]]
-            best = -1
-            for step, source in enumerate(heard):
-                if _holds(spells, first + step, times[event]):
-                    best = max(best, latest[source])
-            if best < items[item]:
-                continue
-            if best > items[item] and times[best - 1] == times[best]:
-                for step, source in enumerate(heard):  # in ascending order
-                    is_tied = latest[source] >= items[item] and times[latest[source]] == times[best]
-                    if is_tied and _holds(spells, first + step, times[event]):
-                        best = latest[source]
+            node = np.uint32(nodes[event])
+            arcs = range(offsets[node], offsets[node + np.uint32(1)])
+            best = np.int32(-1)
+            for arc in arcs:
+                if holds_unless_undated(spells, arc, times[event]):
+                    best = max(best, latest[sources[arc]])
+            best = best if best >= items[item] else np.int32(-1)
+            if best > items[item] and not opens_moment[best]:
+                for arc in arcs:  # in ascending order of source
+                    other = latest[sources[arc]]
+                    is_tied = other >= items[item] and times[other] == times[best]
+                    if is_tied and holds_unless_undated(spells, arc, times[event]):
+                        best = other
                         break
             links[event] = best
-    return links
 
 
 @kernel
@@ -141,7 +142,7 @@ def _parents_first(links: Ints, tree: Ints, order: Ints) -> int:
     return count
 
 
-@kernel
+@filling
 def shape_trees(links: Ints, nodes: Ints, roots: Ints, order: Ints, shapes: Shapes) -> None:
     """A member that links to one by the same person counts as part of that one."""
     tree, depth, below, deepest, distances = shapes
@@ -162,7 +163,23 @@ def shape_trees(links: Ints, nodes: Ints, roots: Ints, order: Ints, shapes: Shap
             distances[tree[member]] += below[member] * (total - below[member])
 
 
-@kernel
+class People(NamedTuple):
+    size: Ints  # by tree: its distinct authors
+    reach: Ints  # and those together with everyone who hears them
+    last: Ints  # by tree: the end of a list of its members
+    previous: Ints  # by member
+    wrote: Ints  # by node: the last tree that it was counted in, as is the next
+    heard: Ints
+
+
+def no_people(n_trees: int, n_members: int, n_nodes: int) -> People:
+    size, reach = np.zeros((2, n_trees), np.int64)
+    wrote, heard = np.full((2, n_nodes), -1, np.int32)
+    last = np.full(n_trees, -1, np.int32)
+    return People(size, reach, last, np.empty(n_members, np.int32), wrote, heard)
+
+
+@filling
 def count_people(
     offsets: Ints,
     heads: Ints,
@@ -170,20 +187,14 @@ def count_people(
     nodes: Ints,
     times: Floats,
     tree: Ints,
-    n_trees: int,
     with_reach: bool,
-) -> tuple[Ints, Ints]:
-    """For each tree, its distinct authors, and those together with everyone who hears them."""
-    previous = np.empty(len(nodes), np.int32)
-    last = np.full(n_trees, -1, np.int32)
+    people: People,
+) -> None:
+    size, reach, last, previous, wrote, heard = people
     for event in range(len(nodes)):
         previous[event] = last[tree[event]]
         last[tree[event]] = event
-    size = np.zeros(n_trees, np.int64)
-    reach = np.zeros(n_trees, np.int64)
-    wrote = np.full(len(offsets), -1, np.int32)
-    heard = np.full(len(offsets), -1, np.int32)
-    for at in range(n_trees):
+    for at in range(len(size)):
         check_signals_at(at)
         event = last[at]
         if previous[event] < 0 and spells is None:
@@ -207,7 +218,6 @@ def count_people(
             if not with_reach:
                 continue
             for step, other in enumerate(heads[offsets[node] : offsets[node + 1]]):
-                if _holds(spells, offsets[node] + step, time):
+                if holds_unless_undated(spells, offsets[node] + step, time):
                     reach[at] += heard[other] != at
                     heard[other] = at
-    return size, reach

@@ -12,16 +12,28 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
+_UNCOUNTED = _OPTIONS | {"_nrt": False}
+_INNER_OPTIONS = _UNCOUNTED | {"no_cpython_wrapper": True}
+
+
+def _kept_on_disk(compiled: Any) -> Any:
+    # With no writable folder at all, compiling in every process beats failing.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
 
 
 def kernel(function: Function) -> Function:
     """Compile a loop that Python calls, and keep the machine code on disk."""
-    compiled = numba.njit(function, **_OPTIONS)
-    # With no writable folder at all, compiling in every process beats failing.
-    with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
-    return cast(Function, compiled)
+    return cast(Function, _kept_on_disk(numba.njit(function, **_OPTIONS)))
+
+
+def filling(function: Function) -> Function:
+    """As `kernel`, for one that makes no array and only fills those that it is given.
+
+    It counts no references, so it compiles sooner and its slices cost nothing.
+    """
+    return cast(Function, _kept_on_disk(numba.njit(function, **_UNCOUNTED)))
 
 
 def inline(function: Function) -> Function:

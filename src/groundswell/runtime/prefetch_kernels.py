@@ -4,14 +4,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 # Each of these depends on the one before, so it is asked for fewer turns of the loop ahead.
-_OFFSETS_AHEAD = 16
-_ROWS_AHEAD = 8
-_VALUES_AHEAD = 3
-_MOST_VALUES = 32  # of one row; more would push each other out
+_OFFSETS_AHEAD = 32
+_ROWS_AHEAD = 16
+_VALUES_AHEAD = 5
+_VALUES = 12  # of one row. With a fixed number, the processor need not guess where the loop ends.
 _CACHED_NODES = 300_000  # up to here, one value a node stays in the processor's cache anyway
 _I64 = ir.IntType(64)
 
@@ -69,13 +68,16 @@ def prefetch_heads(_: Any, offsets: Any, heads: Any, nodes: Any, at: Any, values
             last = builder.sub(order.length, _I64(1))
             return order[least(builder.add(arguments[3], _I64(turns)), last)]
 
+        def first_and_last(node: Any) -> tuple[Any, Any]:
+            return rows[node], builder.sub(rows[builder.add(node, _I64(1))], _I64(1))
+
         rows.prefetch(node_ahead(_OFFSETS_AHEAD))
-        ends.prefetch(rows[node_ahead(_ROWS_AHEAD)])
+        for arc in first_and_last(node_ahead(_ROWS_AHEAD)):
+            ends.prefetch(arc)
         with builder.if_then(builder.icmp_signed(">", fetched.length, _I64(_CACHED_NODES))):
-            node = node_ahead(_VALUES_AHEAD)
-            first = rows[node]
-            end = least(rows[builder.add(node, _I64(1))], builder.add(first, _I64(_MOST_VALUES)))
-            with cgutils.for_range_slice(builder, first, end, _I64(1)) as (arc, _):
-                fetched.prefetch(ends[arc])
+            first, last = first_and_last(node_ahead(_VALUES_AHEAD))
+            with builder.if_then(builder.icmp_signed("<=", first, last), likely=True):
+                for step in range(_VALUES):
+                    fetched.prefetch(ends[least(builder.add(first, _I64(step)), last)])
 
     return types.void(offsets, heads, nodes, types.int64, values), build

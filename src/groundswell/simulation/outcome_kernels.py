@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Flags, Floats, Ints
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.kernel import filling, kernel
 from groundswell.simulation.trace import Trace
 
 
@@ -50,7 +50,7 @@ def find_cases(trace: Trace, is_infected: Flags, nodes: Ints, since: Floats, n: 
     return Cases(who[:count], times[:count], sources[:count], generations[:count], are_over[:count])
 
 
-@kernel
+@filling
 def find_peak(trace: Trace, is_active: Flags, at_start: int) -> tuple[int, float]:
     """The most that were active at once, and when that first was."""
     active = at_start

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Flags, Floats, Ints, signed
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.prefetch_kernels import prefetch, prefetch_heads
 from groundswell.runtime.signal_kernels import check_signals_at
 
@@ -31,7 +31,7 @@ class Moves(NamedTuple):
     is_waiting: Flags
 
 
-@kernel
+@filling
 def merge_parts(level: Level, parts: Ints, members: Ints, places: Ints, merged: Level) -> int:
     """Fill in the arcs between the parts. Gives their number.
 
@@ -84,7 +84,7 @@ def _best_part(level: Level, moves: Moves, node: int) -> int:
     return signed(best)
 
 
-@kernel
+@filling
 def move_nodes(level: Level, moves: Moves, passes: int) -> None:
     """Improve the parts in place. After a move, the neighbours left behind rejoin the queue."""
     offsets = level.offsets

@@ -3,7 +3,7 @@
 import numpy as np
 
 from groundswell.runtime.arrays import Ints, signed
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
 
@@ -19,7 +19,7 @@ def _root(above: Ints, node: int) -> int:
     return node
 
 
-@kernel
+@filling
 def join_components(offsets: Ints, heads: Ints, above: Ints) -> None:
     """`above` starts as each node itself, and ends as the lowest node of its component."""
     for node in range(len(above)):

@@ -3,12 +3,12 @@
 import numpy as np
 
 from groundswell.runtime.arrays import Ints
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.kernel import filling
 from groundswell.runtime.prefetch_kernels import prefetch_heads
 from groundswell.runtime.signal_kernels import check_signals_at
 
 
-@kernel
+@filling
 def peel(offsets: Ints, heads: Ints, degree: Ints, left: Ints, queue: Ints, core: Ints) -> None:
     """Fill `core`, using up `degree` and `left`, a list of all nodes. Arcs must run both ways."""
     level = 0

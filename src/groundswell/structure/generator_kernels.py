@@ -2,11 +2,11 @@
 
 from groundswell.runtime.arrays import Bits, Flags, Ints
 from groundswell.runtime.draw_kernels import below
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.kernel import filling
 from groundswell.runtime.signal_kernels import check_signals_at
 
 
-@kernel
+@filling
 def attach(m: int, key: Bits, ends: Ints, chosen_by: Ints) -> None:
     """Fill `ends` with the edges, as pairs. A node stands there once for each of its edges."""
     for edge in range(m):
@@ -27,7 +27,7 @@ def attach(m: int, key: Bits, ends: Ints, chosen_by: Ints) -> None:
                 filled += 2
 
 
-@kernel
+@filling
 def rewire_ring(
     half: int, is_moved: Flags, far_offsets: Ints, far_heads: Ints, offsets: Ints, heads: Ints
 ) -> None:

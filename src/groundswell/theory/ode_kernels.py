@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Flags, Floats, Ints
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline, kernel
 
 # Dormand and Prince's pair of orders 5 and 4. The last row is the difference between the two.
 _TABLEAU = np.array(
@@ -100,7 +100,7 @@ def integrate(flows: Flows, rates: Floats, starts: Floats, times: Floats) -> Flo
     return paths
 
 
-@kernel
+@filling
 def _integrate(
     flows: Flows, rates: Floats, starts: Floats, times: Floats, paths: Floats, work: Floats
 ) -> None:

@@ -8,7 +8,7 @@ from groundswell.measure.spell_kernels import Stretches
 from groundswell.models.course_kernels import Course, integral, strength
 from groundswell.models.response_kernels import Rule, needed
 from groundswell.runtime.arrays import Floats
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline, kernel
 
 
 @inline
@@ -97,7 +97,7 @@ def dated_exposure(
     return at_activation, by_node
 
 
-@kernel
+@filling
 def tally_stretches(exposed: Exposed, stretches: Stretches, ages: Floats, tallies: Tallies) -> None:
     """As `tally_exposed`. The age is that of the latest rise in the level."""
     for item in range(len(exposed.origins)):

@@ -19,7 +19,7 @@ from groundswell.inference.hazards.risk_kernels import (
     spare_for,
 )
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.signal_kernels import check_signals
 
 _SMALL = 0.05  # below this, three terms of a series are good to eight digits, and far quicker
@@ -143,7 +143,7 @@ def _apportion(adoptions: Adoptions, fitting: Fitting, rate: float) -> tuple[flo
     return unprompted, prompted, by_peers
 
 
-@kernel
+@filling
 def _iterate(
     adoptions: Adoptions,
     table: RiskTable,

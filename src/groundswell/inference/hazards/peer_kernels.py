@@ -7,7 +7,7 @@ import numpy as np
 from groundswell.models.adoption import Response
 from groundswell.models.course_kernels import Course, integral, strength
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.signal_kernels import check_signals_at
 
 _AT_ONCE = 512  # exposures
@@ -120,7 +120,7 @@ def _add_some(
     return taken
 
 
-@kernel
+@filling
 def peer_exposure(
     exposed: Exposed,
     items: Ints,

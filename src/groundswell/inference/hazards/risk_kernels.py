@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.kernel import filling
 
 
 class RiskTable(NamedTuple):
@@ -42,7 +42,7 @@ def spare_for(table: RiskTable) -> Floats:
     return np.empty((len(table.observed) + 1) * table.n_communities)
 
 
-@kernel
+@filling
 def fill_times(table: RiskTable, weights: Floats, times: Floats, spare: Floats) -> None:
     width = table.n_communities
     ending = spare[: len(times)]
@@ -72,7 +72,7 @@ def fill_times(table: RiskTable, weights: Floats, times: Floats, spare: Floats) 
                 passing += ending[cell]
 
 
-@kernel
+@filling
 def fill_hazards(table: RiskTable, rates: Floats, hazards: Floats, spare: Floats) -> None:
     width = table.n_communities
     kinds, per_kind = table.lengths.shape

@@ -9,7 +9,7 @@ from groundswell.inference.hazards.peer_kernels import felt
 from groundswell.models.course_kernels import Course
 from groundswell.runtime.arrays import Floats, Ints
 from groundswell.runtime.draw_kernels import pick
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.prefetch_kernels import prefetch_heads
 from groundswell.runtime.signal_kernels import check_signals_at
 
@@ -39,19 +39,29 @@ class Found(NamedTuple):
     lags: Floats  # the mean time since all possible sources, by their strengths
 
 
-@kernel
 def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> Found:
     """The source is the strongest, and among equals the latest.
 
     If `luck` has a uniform number for each event, it is drawn by strength.
     """
-    lags = np.zeros(len(log.node))
-    links = np.full(len(log.node), -1, np.int32)
-    found = np.zeros(len(log.node))
+    found = Found(np.full(len(log.node), -1, np.int32), *np.zeros((2, len(log.node))))
     n = len(heard.offsets) - 1
-    event_of = np.full(n, -1, np.int32)
-    sources = np.empty(n, np.int32)
-    strengths = np.empty(n)
+    event_of, sources = np.full((2, n), -1, np.int32)
+    _find(heard, log, course, luck, event_of, sources, np.empty(n), found)
+    return found
+
+
+@filling
+def _find(
+    heard: Heard,
+    log: Log,
+    course: Course,
+    luck: Floats,
+    event_of: Ints,
+    sources: Ints,
+    strengths: Floats,
+    found: Found,
+) -> None:
     for item in range(len(log.offsets) - 1):
         for event in range(log.offsets[item], log.offsets[item + 1]):
             check_signals_at(event)
@@ -79,10 +89,9 @@ def find_sources(heard: Heard, log: Log, course: Course, luck: Floats) -> Found:
             else:
                 chosen = _strongest(sources[:count], strengths[:count])
             if strengths[chosen] > 0:
-                links[event] = sources[chosen]
-                found[event] = strengths[chosen]
-                lags[event] = _mean_lag(log, event, sources[:count], strengths[:count])
-    return Found(links, found, lags)
+                found.links[event] = sources[chosen]
+                found.strengths[event] = strengths[chosen]
+                found.lags[event] = _mean_lag(log, event, sources[:count], strengths[:count])
 
 
 @inline

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import below, draw
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.kernel import filling
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
 
@@ -27,7 +27,7 @@ class Walks(NamedTuple):
     key: Bits
 
 
-@kernel
+@filling
 def look_around(
     offsets: Ints,
     heads: Ints,

@@ -6,7 +6,7 @@ import numpy as np
 
 from groundswell.inference.hazards.peer_kernels import Exposed, at_risk
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.signal_kernels import check_signals_at
 
 ADOPTIONS, TIME = range(2)
@@ -47,7 +47,7 @@ def tally_stretch(
         _add(tallies.by_age, column, adopts * is_last, max(within, 0.0))
 
 
-@kernel
+@filling
 def tally_exposed(exposed: Exposed, degrees: Ints, ages: Floats, tallies: Tallies) -> None:
     """`ages` are the edges of the columns of `by_age`."""
     for item in range(len(exposed.origins)):

@@ -9,7 +9,7 @@ from groundswell.inference.hazards.peer_kernels import felt
 from groundswell.inference.hazards.source_kernels import Log
 from groundswell.models.course_kernels import Course, integral
 from groundswell.runtime.arrays import Flags, Floats, Ints
-from groundswell.runtime.kernel import kernel
+from groundswell.runtime.kernel import filling, kernel
 from groundswell.runtime.signal_kernels import check_signals_at
 
 UNKNOWN = -1  # in place of the touch that is known to have set off an adoption
@@ -116,7 +116,7 @@ def credit(touches: Touches, adoptions: Ints, rates: Floats) -> tuple[Floats, Fl
     return credits, scores
 
 
-@kernel
+@filling
 def sum_along(ends: Ints, others: Ints, factors: Floats, exposure: Floats, sums: Floats) -> None:
     """Add each link's `exposure`, times the factor of its other end, to the sum of its end."""
     for link in range(len(ends)):

@@ -1,6 +1,6 @@
 """Adoption by competing hazards: each source proposes a time for a node, and the earliest wins."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,14 +8,19 @@ from groundswell.models.course_kernels import Course, age_at, integral
 from groundswell.runtime.arrays import Bits, Flags, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, exponential, place_of, uniform
 from groundswell.runtime.float_kernels import minus_log
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline, kernel
 from groundswell.runtime.lane_kernels import LANES
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.queue_kernels import SPARE, Queue, pop, push
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.background_kernels import Unprompted, time_of, whole_hazard
 from groundswell.simulation.engines.contact_kernels import find_by_chance
-from groundswell.simulation.engines.varying_peer_kernels import Neighbours, peer_outcome, room_for
+from groundswell.simulation.engines.varying_peer_kernels import (
+    Neighbours,
+    Room,
+    peer_outcome,
+    room_for,
+)
 
 _AMPLE = 1000.0  # a hazard that nobody withstands
 _MARGIN = 1 + 1e-9  # for rounding
@@ -133,6 +138,7 @@ class _Work(NamedTuple):
     rows: Ints  # at the first of a source's arcs among those, its row in the batch; else 0
     queue: Queue
     has_background: bool
+    unprompted: Floats  # by node, if its neighbours vary: what `best` started as
 
 
 def _work_for(hazards: Hazards) -> _Work:
@@ -144,7 +150,9 @@ def _work_for(hazards: Hazards) -> _Work:
     room = n + len(hazards.heads) + SPARE
     queue = Queue(np.empty(room), np.empty(room, np.int32))
     has_background = bool(hazards.background.cumulative[:, -1].any())
-    return _Work(np.empty(n), parent, exposures, order, hopeful, rows, queue, has_background)
+    return _Work(
+        np.empty(n), parent, exposures, order, hopeful, rows, queue, has_background, np.empty(n)
+    )
 
 
 @inline
@@ -178,7 +186,7 @@ def _begin(hazards: Hazards, adopters: Adopters, key: Bits, run: int, work: _Wor
         whole = whole_hazard(hazards.background, node)
         work.hopeful[np.uint64(count)] = node
         count += (best[node] > 0) & _may_strike(stream, place_of(hazards.places, node), whole)
-    waiting = 0
+    waiting = signed(0)
     for at in range(count):
         node = signed(work.hopeful[at])
         budget = exponential(stream, place_of(hazards.places, node))
@@ -215,7 +223,7 @@ def _list_arcs(
     if len(work.exposures):
         for node in sources:
             prefetch(hazards.heads, hazards.offsets[node])
-    count = 0
+    count = signed(0)  # a literal would make a callee compile twice
     for row, node in enumerate(sources):
         work.rows[np.uint64(count)] = row
         if is_sifted:
@@ -249,11 +257,12 @@ def _budget(hazards: Hazards, key: Bits, arc: int, other: int, all_count: bool) 
     return minus_log(1 - uniform(key, place))
 
 
-@kernel
+@filling
 def _adopt(
     hazards: Hazards,
     adopters: Adopters,
     neighbours: Neighbours | None,
+    scratch: Any,
     key: Bits,
     first: int,
     sizes: Ints,
@@ -262,7 +271,8 @@ def _adopt(
 ) -> None:
     """Fill `sizes`, and add the new adopters to `hits` unless that is empty.
 
-    Draws belong to nodes and arcs, so two scenarios under one key differ only where they must.
+    `scratch` is the `Room` of any `neighbours`. Draws belong to nodes and arcs, so two scenarios
+    under one key differ only where they must.
     """
     best = work.best
     all_count = len(work.exposures) == 0
@@ -271,8 +281,9 @@ def _adopt(
         waiting = _begin(hazards, adopters, key, run, work)
         arc_key = draw(key, 2 * run + 1)
         if neighbours is not None:
-            scratch = room_for(neighbours)
-            unprompted = best.copy()
+            for node in range(len(best)):
+                scratch.since[node] = np.inf
+                work.unprompted[node] = best[node]
         started = 0
         count = 0
         while waiting or started < len(adopters.node):
@@ -316,7 +327,7 @@ def _adopt(
                         neighbours, hazards.course, way, span, budget, scratch
                     )
                     if not all_count:  # this takes the place of what was proposed before
-                        best[other] = unprompted[other]
+                        best[other] = work.unprompted[other]
                         work.parent[other] = -1
                 next_step = _on_step(now + hazards.step / 2, hazards.step)
                 time = max(_on_step(time, hazards.step), next_step)
@@ -329,13 +340,17 @@ def _adopt(
             hits[work.order[at]] += 1
 
 
+def _room(neighbours: Neighbours | None) -> Room | None:
+    return None if neighbours is None else room_for(neighbours)
+
+
 def adopt(
     hazards: Hazards, adopters: Adopters, neighbours: Neighbours | None, key: Bits, run: int
 ) -> tuple[Ints, Floats, Ints]:
     """The new adopters in order, with their times and parents."""
     work = _work_for(hazards)
     sizes = np.empty(1, np.int64)
-    _adopt(hazards, adopters, neighbours, key, run, sizes, _NO_HITS, work)
+    _adopt(hazards, adopters, neighbours, _room(neighbours), key, run, sizes, _NO_HITS, work)
     order = work.order[: sizes[0] - len(adopters.node)].copy()
     return order, work.best[order], work.parent[order]
 
@@ -349,5 +364,6 @@ def adopt_many(
     sizes: Ints,
     hits: Ints,
 ) -> None:
-    _adopt(hazards, adopters, neighbours, key, first, sizes, hits, _work_for(hazards))
+    work = _work_for(hazards)
+    _adopt(hazards, adopters, neighbours, _room(neighbours), key, first, sizes, hits, work)
     hits[adopters.node] += len(sizes)

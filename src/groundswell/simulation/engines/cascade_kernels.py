@@ -12,7 +12,7 @@ import numpy as np
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, uniform
 from groundswell.runtime.float_kernels import minus_log
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline, kernel
 from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes, pick_lanes, store_lanes
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals
@@ -242,7 +242,7 @@ def _run_all(
     return taken
 
 
-@kernel
+@filling
 def run_cascades(
     arcs: LiveArcs, start: Start, work: Work, key: Bits, first: int, sizes: Ints, hits: Ints
 ) -> int:

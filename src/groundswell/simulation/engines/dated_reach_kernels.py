@@ -9,7 +9,7 @@ import numpy as np
 
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed, unsigned
 from groundswell.runtime.draw_kernels import draw, place_of
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.queue_kernels import Queue, pop, push
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.base import Tally
@@ -105,7 +105,7 @@ def _spread(
     return count
 
 
-@kernel
+@filling
 def run_dated_reaches(
     net: Contacts,
     courses: Courses,

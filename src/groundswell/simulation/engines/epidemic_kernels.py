@@ -6,7 +6,7 @@ import numpy as np
 
 from groundswell.runtime.arrays import Bits, Floats, Ints
 from groundswell.runtime.draw_kernels import draw
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline, kernel
 from groundswell.simulation.engines import continuous_kernels as continuous
 from groundswell.simulation.engines import discrete_kernels as discrete
 from groundswell.simulation.engines.base import Tally
@@ -108,7 +108,7 @@ def _clear(net: Contacts, rules: Rules, work: Work, tally: Tally) -> None:
     work.clock[:] = 0
 
 
-@kernel
+@filling
 def run_epidemics(
     net: Contacts,
     rules: Rules,

@@ -8,7 +8,7 @@ import numpy as np
 from groundswell.runtime.arrays import Bits, signed, unsigned
 from groundswell.runtime.calendar_kernels import clear, coming, take
 from groundswell.runtime.draw_kernels import draw, place_of
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.agenda_kernels import choose_moved, next_due, pull_triggers
@@ -203,7 +203,7 @@ def _add_up(work: Work, tally: Tally, row: int) -> None:
         work.states[node] = work.marks[node] = 0
 
 
-@kernel
+@filling
 def run_passages(
     net: Contacts,
     courses: Courses,

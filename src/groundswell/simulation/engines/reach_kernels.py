@@ -4,7 +4,7 @@ import numpy as np
 
 from groundswell.runtime.arrays import Bits, signed
 from groundswell.runtime.draw_kernels import draw
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.base import Tally
@@ -105,7 +105,7 @@ def add_up(start: Start, work: Stays, count: int, tally: Tally) -> int:
     return size
 
 
-@kernel
+@filling
 def run_reaches(
     net: Contacts,
     courses: Courses,

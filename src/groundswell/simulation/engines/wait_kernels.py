@@ -8,7 +8,7 @@ import numpy as np
 from groundswell.data.timetable_kernels import first_after
 from groundswell.runtime.arrays import Bits, Flags, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, exponential, pick, uniform
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 
 # The counters of the draws of one stay. Each wait has one of its own, from the last on.
 _RATE, _OUTCOME, _BRANCH, SPARE_DRAW, _WAITS = range(5)
@@ -143,7 +143,7 @@ def stay_for(
     return (max(float(np.ceil(length)), 1.0) if courses.in_rounds else length), after
 
 
-@kernel
+@filling
 def go_on_alone(courses: Courses, key: Bits, states: Ints, since: Floats, time: float) -> None:
     """Take nodes through the changes that happen by themselves, up to `time`."""
     for row in range(len(states)):

@@ -12,7 +12,7 @@ import numpy as np
 from groundswell.data.timetable_kernels import first_after
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import below, draw
-from groundswell.runtime.kernel import inline, kernel
+from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.lane_kernels import LANES
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.base import Tally
@@ -271,7 +271,7 @@ def _clear(work: Waves) -> None:
         work.stays.status[node] = 0
 
 
-@kernel
+@filling
 def run_waves(
     net: Contacts, courses: Courses, start: Start, work: Waves, key: Bits, first: int, tally: Tally
 ) -> int:
@@ -290,7 +290,7 @@ def run_waves(
     return len(tally.sizes)
 
 
-@kernel
+@filling
 def put_in_order(log: Trace, order: Ints, in_rounds: bool, trace: Trace) -> None:
     for at in range(len(order)):
         row = np.uint64(order[at])

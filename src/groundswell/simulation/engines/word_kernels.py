@@ -6,7 +6,7 @@ import numpy as np
 
 from groundswell.runtime.arrays import Bits, Ints, Words, signed
 from groundswell.runtime.draw_kernels import draw
-from groundswell.runtime.kernel import inline, kernel, shared
+from groundswell.runtime.kernel import filling, inline, shared
 from groundswell.runtime.lane_kernels import count_bits
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
@@ -153,7 +153,7 @@ def _add_up(active: Words, sizes: Ints, hits: Ints) -> None:
             sizes[run] += signed(size)
 
 
-@kernel
+@filling
 def run_words(
     arcs: LiveArcs, start: Start, work: WordWork, key: Bits, first: int, sizes: Ints, hits: Ints
 ) -> None:
