@@ -108,6 +108,9 @@ def sweep(spread: Spread, records: Records, scratch: Scratch) -> None:
         for at in range(kept):
             check_signals_at(at)
             prefetch(people, slots[at + AHEAD])
+            coming = base + people[np.uint64(slots[min(at + AHEAD // 2, kept - 1)]) + _ONE]
+            prefetch(records.exposed, coming)
+            prefetch(records.via, coming * (len(records.via) > 0))
             slot = np.uint64(slots[at]) + _ONE
             row = np.uint64(base + people[slot])
             people[slot] += 1

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from groundswell.data.arcs import pack, unpack
+from groundswell.data.network import Network
 from groundswell.data.timeline import Timeline
 from groundswell.errors import InputError
 from groundswell.measure.delays import Linker
@@ -12,12 +14,11 @@ from groundswell.measure.tree_kernels import (
     Named,
     Shapes,
     break_cycles,
-    count_people,
+    count_reach,
     link_to_people,
-    no_people,
     shape_trees,
 )
-from groundswell.runtime.arrays import Floats, Ints, plain
+from groundswell.runtime.arrays import Floats, Ints, plain, starts_of_runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +64,31 @@ def grow_forest(timeline: Timeline, linker: Linker | None, with_reach: bool = Fa
     tree, depth, below, deepest, distances = _shapes(links, nodes, roots)
     with np.errstate(invalid="ignore"):
         virality = distances / (below[roots] * (below[roots] - 1.0) / 2)
-    offsets = timeline.net.arcs.offsets
-    heads = timeline.net.arcs.heads.view(np.uint32)
-    spells = timeline.net.arcs.spells if timeline.net.is_dated else None
-    times = np.append(events.time, events.time[implied_by]) if len(implied_by) else events.time
-    people = no_people(len(roots), len(nodes), len(offsets))
-    count_people(offsets, heads, spells, nodes, times, tree, with_reach, people)
-    size, reach = people.size, people.reach
+    is_known = nodes >= 0
+    unknown = np.bincount(tree[~is_known], minlength=len(roots))
+    authors = pack(tree, nodes)[is_known]
+    size = unknown + _count_distinct(authors, len(roots))
+    reach = size
+    if with_reach:
+        times = np.append(events.time, events.time[implied_by])[is_known]
+        reach = unknown + _reach(timeline.net, authors, times, len(roots))
     return Forest(links, nodes, tree, depth, implied_by, roots, deepest, virality, size, reach)
+
+
+def _count_distinct(authors: Ints, n_trees: int) -> Ints:
+    """By tree, from pairs of a tree and a node."""
+    ordered = np.sort(authors)
+    return np.bincount(ordered[starts_of_runs(ordered)] >> 32, minlength=n_trees)
+
+
+def _reach(net: Network, authors: Ints, times: Floats, n_trees: int) -> Ints:
+    order = np.argsort(authors)
+    trees, nodes = (plain(column, np.int32) for column in unpack(authors[order]))
+    spells = net.arcs.spells if net.is_dated else None
+    heard = np.full(net.n_nodes, -1, np.int32)
+    reach = np.zeros(n_trees, np.int64)
+    count_reach(*net.arcs.unsigned, spells, nodes, times[order], trees, heard, reach)
+    return reach
 
 
 def _shapes(links: Ints, nodes: Ints, roots: Ints) -> Shapes:

@@ -15,6 +15,7 @@ _SMALLEST_CLASS = 4  # adopters; a smaller one would hardly be shuffled at all
 _FEWEST_SHUFFLES = 19  # the fewest that can show something at 5%
 _MOST_SHUFFLES = 199
 _BUDGET = 10**8  # arcs swept, which take about a second
+_ARCS_AN_ADOPTER = 8  # that cost as much as dealing out and counting one
 
 
 def connectedness(net: Network) -> Ints:
@@ -24,7 +25,8 @@ def connectedness(net: Network) -> Ints:
 def affordable_shuffles(timeline: Timeline, cost: float = 1) -> int:
     """`cost` is that of measuring one log, in sweeps of its exposures."""
     net = timeline.net
-    work = int(net.arcs.degrees[timeline.activations.node].sum()) + net.n_nodes
+    adopters = timeline.activations.node
+    work = int(net.arcs.degrees[adopters].sum()) + _ARCS_AN_ADOPTER * len(adopters) + net.n_nodes
     return int(np.clip(_BUDGET // (cost * work), _FEWEST_SHUFFLES, _MOST_SHUFFLES))
 
 

@@ -163,61 +163,31 @@ def shape_trees(links: Ints, nodes: Ints, roots: Ints, order: Ints, shapes: Shap
             distances[tree[member]] += below[member] * (total - below[member])
 
 
-class People(NamedTuple):
-    size: Ints  # by tree: its distinct authors
-    reach: Ints  # and those together with everyone who hears them
-    last: Ints  # by tree: the end of a list of its members
-    previous: Ints  # by member
-    wrote: Ints  # by node: the last tree that it was counted in, as is the next
-    heard: Ints
-
-
-def no_people(n_trees: int, n_members: int, n_nodes: int) -> People:
-    size, reach = np.zeros((2, n_trees), np.int64)
-    wrote, heard = np.full((2, n_nodes), -1, np.int32)
-    last = np.full(n_trees, -1, np.int32)
-    return People(size, reach, last, np.empty(n_members, np.int32), wrote, heard)
-
-
 @filling
-def count_people(
+def count_reach(
     offsets: Ints,
     heads: Ints,
     spells: Spells | None,
     nodes: Ints,
     times: Floats,
-    tree: Ints,
-    with_reach: bool,
-    people: People,
+    trees: Ints,
+    heard: Ints,
+    reach: Ints,
 ) -> None:
-    size, reach, last, previous, wrote, heard = people
-    for event in range(len(nodes)):
-        previous[event] = last[tree[event]]
-        last[tree[event]] = event
-    for at in range(len(size)):
+    """Add to each tree its authors and all who hear them, once each.
+
+    The members are in order of tree and node. `heard`, by node, is all -1.
+    """
+    for at, node in enumerate(nodes):
         check_signals_at(at)
-        event = last[at]
-        if previous[event] < 0 and spells is None:
-            size[at] = 1
-            reach[at] = 1 + offsets[nodes[event] + 1] - offsets[nodes[event]]
+        tree = trees[at]
+        is_again = at > 0 and node == nodes[at - 1] and tree == trees[at - 1]
+        if is_again and spells is None:
             continue
-        while event >= 0:
-            node = nodes[event]
-            time = times[event]
-            event = previous[event]
-            if node < 0:  # the unknown author of a missing post
-                size[at] += 1
-                reach[at] += 1
-                continue
-            if wrote[node] == at and spells is None:
-                continue
-            size[at] += wrote[node] != at
-            reach[at] += heard[node] != at
-            wrote[node] = at
-            heard[node] = at
-            if not with_reach:
-                continue
-            for step, other in enumerate(heads[offsets[node] : offsets[node + 1]]):
-                if holds_unless_undated(spells, offsets[node] + step, time):
-                    reach[at] += heard[other] != at
-                    heard[other] = at
+        prefetch_heads(offsets, heads, nodes, at, heard)
+        reach[tree] += heard[node] != tree
+        heard[node] = tree
+        for arc in range(offsets[node], offsets[node + 1]):
+            if holds_unless_undated(spells, arc, times[at]):
+                reach[tree] += heard[heads[arc]] != tree
+                heard[heads[arc]] = tree

@@ -131,11 +131,16 @@ class AdoptionEngine(Engine):
 
     def _chances_of_immunity(self, model: Adoption, origin: float) -> Floats:
         """What earlier runs drew. Of anyone else, it is likelier the more they have withstood."""
-        past = _stretch(model.unprompted, self.setup.net, origin, -origin, 0.0)
-        lived = withstood(self._hazards._replace(background=past), self._adopters, self._neighbours)
-        chances = model.immune / (model.immune + (1 - model.immune) * np.exp(-lived))
-        known = self.setup.start.memory.get(_IMMUNE, chances)
-        return np.where(np.isnan(known), chances, known)
+        net = self.setup.net
+        chances = np.full(net.n_nodes, float(model.immune))
+        if origin:
+            past = self._hazards._replace(
+                background=_stretch(model.unprompted, net, origin, -origin, 0.0)
+            )
+            lived = withstood(past, self._adopters, self._neighbours)
+            chances /= model.immune + (1 - model.immune) * np.exp(-lived)
+        known = self.setup.start.memory.get(_IMMUNE)
+        return chances if known is None else np.where(np.isnan(known), chances, known)
 
     def trace(self, key: np.uint64, run: int) -> Trace:
         nodes, times, parents = adopt(self._hazards, self._adopters, self._neighbours, key, run)
