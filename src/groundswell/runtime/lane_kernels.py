@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
 from groundswell.runtime.draw_kernels import (
@@ -24,10 +25,6 @@ CERTAIN = 2**31  # chances are whole numbers out of this
 
 _I32 = ir.IntType(32)
 _I64 = ir.IntType(64)
-# For each byte, the positions of its set bits, padded to eight
-_SET_BITS = b"".join(
-    bytes(bit for bit in range(8) if byte >> bit & 1).ljust(8, b"\0") for byte in range(256)
-)
 
 
 def _constant(kind: Any, values: list[int]) -> Any:
@@ -130,29 +127,25 @@ def sift_lanes(_: Any, key: Any, start: Any, bound: Any, sizes: Any, first: Any)
 def store_lanes(_: Any, mask: Any, start: Any, end: Any, found: Any, at: Any) -> Any:
     """For each set bit j, store `start + j` from `found[at]` on, if it is below `end`.
 
-    Gives their number. `found` has 32 bits a number, and must have room for all lanes. A table does
-    the work, since a processor without AVX-512 would compress a vector one branch at a time.
+    Gives their number. `found` has 32 bits a number, and must have room for all lanes.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         mask, start, end, array, at = arguments
-        left = builder.sub(end, start)
-        inside = builder.select(builder.icmp_signed("<", left, _I64(LANES)), left, _I64(LANES))
-        mask = builder.and_(mask, builder.sub(builder.shl(_I64(1), inside), _I64(1)))
-        table = context.insert_const_bytes(builder.module, _SET_BITS, "set_bits")
-        rows = builder.bitcast(table, ir.VectorType(ir.IntType(8), 8).as_pointer())
-        data = context.make_array(found)(context, builder, array).data
-        vector = ir.VectorType(_I32, 8)
-        count = _I64(0)
-        for shift in range(0, LANES, 8):
-            byte = builder.and_(builder.lshr(mask, _I64(shift)), _I64(255))
-            places = builder.zext(builder.load(builder.gep(rows, [byte]), align=1), vector)
-            first = builder.trunc(builder.add(start, _I64(shift)), _I32)
-            address = builder.gep(data, [builder.add(at, count)])
-            values = builder.add(places, _repeat(builder, first, 8))
-            builder.store(values, builder.bitcast(address, vector.as_pointer()), align=4)
-            count = builder.add(count, builder.ctpop(byte))
-        return count
+        steps = _constant(_I32, list(range(LANES)))
+        values = builder.add(_repeat(builder, builder.trunc(start, _I32), LANES), steps)
+        ends = _repeat(builder, builder.trunc(end, _I32), LANES)
+        are_inside = builder.icmp_unsigned("<", values, ends)
+        are_set = builder.bitcast(builder.trunc(mask, ir.IntType(LANES)), are_inside.type)
+        flags = builder.and_(are_set, are_inside)
+        # Unlike a compressing store, this has no branches on a processor without AVX-512.
+        name = f"llvm.experimental.vector.compress.v{LANES}i32"
+        kind = ir.FunctionType(values.type, [values.type, flags.type, values.type])
+        compress = get_or_insert_function(builder.module, kind, name)
+        kept = builder.call(compress, [values, flags, ir.Constant(values.type, ir.Undefined)])
+        address = builder.gep(context.make_array(found)(context, builder, array).data, [at])
+        builder.store(kept, builder.bitcast(address, values.type.as_pointer()), align=4)
+        return builder.ctpop(_as_bits(builder, flags))
 
     whole = types.int64
     return whole(whole, whole, whole, found, whole), build

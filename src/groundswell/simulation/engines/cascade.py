@@ -30,7 +30,7 @@ from groundswell.simulation.trace import Trace
 
 _SKIPS_BELOW = 0.02  # under this chance, jumping to the next live arc beats flipping every coin
 _LONGEST_GAP = 1e17  # arcs, which still fit in a 64-bit integer
-_WORDS_FROM = 0.25  # the share of the nodes that a run must reach, for 64 at once to pay
+_WORDS_FROM = 0.12  # the share of the nodes that a run must reach, for 64 at once to pay
 _PILOT_RUNS = (1, 15)  # one large run settles it, and otherwise some more are tried
 _PILOT_KEY = np.uint64(0)
 _NO_FLOORS = np.empty(0, np.uint32)

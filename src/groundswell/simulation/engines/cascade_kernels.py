@@ -17,6 +17,7 @@ from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes, pick_la
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals
 
+CACHED_ARCS = 250_000  # up to here, fetching ahead costs more than it saves
 _BATCH = 256  # nodes of a frontier, whose arcs stay in the nearest cache
 # Long runs of arcs are cut into stretches, whose jumps are drawn side by side. In mean gaps:
 _SHORTEST_STRETCH = 0.4  # a shorter one is mostly empty, and is walked at once
@@ -75,8 +76,7 @@ def new_work(arcs: LiveArcs) -> Work:
 
 
 @inline
-def flip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
-    """Fill `found` with the live arcs out of `frontier`. Gives their number."""
+def _fetch_arcs(arcs: LiveArcs, frontier: Ints) -> None:
     for node in frontier:
         arc = signed(arcs.offsets[node])
         prefetch(arcs.heads, arc)
@@ -87,6 +87,13 @@ def flip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
             prefetch(arcs.heads, arc + LANES - 1)
             prefetch(arcs.floors, arc)
             prefetch(arcs.floors, arc + LANES - 1)
+
+
+@inline
+def flip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
+    """Fill `found` with the live arcs out of `frontier`. Gives their number."""
+    if len(arcs.heads) > CACHED_ARCS:
+        _fetch_arcs(arcs, frontier)
     count = 0
     for node in frontier:
         arc = signed(arcs.offsets[node])

@@ -10,7 +10,7 @@ from groundswell.runtime.kernel import filling, inline, shared
 from groundswell.runtime.lane_kernels import count_bits
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
-from groundswell.simulation.engines.cascade_kernels import LiveArcs, Start
+from groundswell.simulation.engines.cascade_kernels import CACHED_ARCS, LiveArcs, Start
 
 WORD = 64
 _ALL = np.uint64(2**64 - 1)
@@ -85,19 +85,34 @@ def _draw_live(chances: Ints, stream: Bits, live: Words, tied: Words) -> None:
 
 
 @inline
+def _fetch_ahead(arcs: LiveArcs, work: WordWork, waiting: Ints, at: int) -> None:
+    node = waiting[np.uint64(min(at + 2 * _AHEAD, len(waiting) - 1))]
+    prefetch(arcs.offsets, node)
+    prefetch(work.active, node)
+    prefetch(work.sent, node)
+    arc = arcs.offsets[waiting[np.uint64(min(at + _AHEAD, len(waiting) - 1))]]
+    prefetch(arcs.heads, arc)
+    prefetch(work.live, arc)
+    prefetch(work.live, arc + _A_LINE)
+
+
+@inline
+def _pass_at_once(arcs: LiveArcs, work: WordWork, waiting: Ints) -> None:
+    """Where everything is in the cache, that beats gathering."""
+    for node in waiting:
+        runs = work.sent[node] = work.active[node]
+        for arc in range(arcs.offsets[node], arcs.offsets[node + np.uint32(1)]):
+            work.active[arcs.heads[arc]] |= runs & work.live[arc]
+
+
+@inline
 def _gather(arcs: LiveArcs, work: WordWork, waiting: Ints, first: int) -> tuple[int, int]:
     """List what the waiting from `first` on newly pass on. Gives who is next, and the length."""
     count = np.uint64(0)
     at = first
     while at < len(waiting) and count < _PASSED_AT_ONCE:
-        coming = waiting[np.uint64(min(at + 2 * _AHEAD, len(waiting) - 1))]
-        prefetch(arcs.offsets, coming)
-        prefetch(work.active, coming)
-        prefetch(work.sent, coming)
-        coming_arc = arcs.offsets[waiting[np.uint64(min(at + _AHEAD, len(waiting) - 1))]]
-        prefetch(arcs.heads, coming_arc)
-        prefetch(work.live, coming_arc)
-        prefetch(work.live, coming_arc + _A_LINE)
+        if len(arcs.heads) > CACHED_ARCS:
+            _fetch_ahead(arcs, work, waiting, at)
         node = waiting[np.uint64(at)]
         runs = work.active[node] & ~work.sent[node]
         work.sent[node] |= runs
@@ -122,6 +137,9 @@ def _settle(arcs: LiveArcs, work: WordWork, count: int) -> None:
         is_crowded = count * _CROWD > len(active)
         added = 0
         at = 0
+        if is_crowded and len(arcs.heads) <= CACHED_ARCS:
+            _pass_at_once(arcs, work, waiting[:count])
+            at = count
         while at < count:
             n_gathered += 1
             check_signals_at(n_gathered * _PASSED_AT_ONCE - 1)
