@@ -7,8 +7,8 @@ import numpy as np
 from groundswell.runtime.arrays import Bits, Ints
 from groundswell.runtime.draw_kernels import below, draw
 from groundswell.runtime.kernel import inline, kernel
-from groundswell.runtime.lane_kernels import LANES
-from groundswell.simulation.engines.cascade_kernels import LiveArcs, flip_arcs
+from groundswell.runtime.lane_kernels import LANES, lowest_bit
+from groundswell.simulation.engines.cascade_kernels import MASK, LiveArcs, flip_arcs
 
 
 class Scene(NamedTuple):
@@ -60,11 +60,13 @@ def _explore(arcs: LiveArcs, stream: Bits, seeds: Ints, search: _Search) -> int:
             search.node[count] = node
             search.parent[count] = source
             search.first_link[count] = -1
-            n_found = flip_arcs(arcs, stream, search.node[count : count + 1], search.found)
-            for arc in search.found[:n_found]:
-                search.stack[height] = arcs.heads[arc]
-                search.stacked_by[height] = count
-                height += 1
+            n_words = flip_arcs(arcs, stream, search.node[count : count + 1], search.found)
+            for word in search.found[:n_words]:
+                while word & MASK:
+                    search.stack[height] = arcs.heads[(word >> LANES) + lowest_bit(word)]
+                    search.stacked_by[height] = count
+                    height += 1
+                    word &= word - 1
             count += 1
         search.link_source[n_links] = source
         search.next_link[n_links] = search.first_link[search.number[node]]
@@ -128,7 +130,7 @@ def sum_savings(
         next_link=np.empty(most_links, np.int32),
         stack=np.empty(most_links, np.int32),
         stacked_by=np.empty(most_links, np.int32),
-        found=np.empty(n + LANES, np.uint32),
+        found=np.empty(n // LANES + 2, np.int64),
     )
     search.number[blocked] = -1
     search.parent[0] = 0

@@ -13,10 +13,11 @@ from groundswell.runtime.arrays import Bits, Floats, Ints, signed
 from groundswell.runtime.draw_kernels import draw, uniform
 from groundswell.runtime.float_kernels import minus_log
 from groundswell.runtime.kernel import filling, inline, kernel
-from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes, pick_lanes, store_lanes
+from groundswell.runtime.lane_kernels import CERTAIN, LANES, flip_lanes, lowest_bit, pick_lanes
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals
 
+MASK = 2**LANES - 1
 CACHED_ARCS = 250_000  # up to here, fetching ahead costs more than it saves
 _BATCH = 256  # nodes of a frontier, whose arcs stay in the nearest cache
 # Long runs of arcs are cut into stretches, whose jumps are drawn side by side. In mean gaps:
@@ -49,7 +50,7 @@ class Work(NamedTuple):
     via: Ints  # the arc that reached each
     round_ends: Ints  # where each round ends in the queue
     seen: Ints  # by node; all zeros between calls
-    found: Ints  # live arcs
+    found: Ints  # words that hold an arc's position, and a mask of the live arcs from there on
     stretches: "_Stretches"
 
 
@@ -64,13 +65,13 @@ class _Stretches(NamedTuple):
 def new_work(arcs: LiveArcs) -> Work:
     """For any chances on the same arcs. Pages that are never touched cost nothing."""
     n = len(arcs.offsets) - 1
-    room = len(arcs.heads) + LANES
+    room = len(arcs.heads) + 1
     return Work(
         queue=np.empty(n + 1, np.uint32),
         via=np.empty(n + 1, np.uint32),
         round_ends=np.empty(n + 1, np.uint32),
         seen=np.zeros(n, np.uint8),
-        found=np.empty(room, np.uint32),
+        found=np.empty(room, np.int64),
         stretches=_Stretches(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)),
     )
 
@@ -79,11 +80,11 @@ def new_work(arcs: LiveArcs) -> Work:
 def _fetch_arcs(arcs: LiveArcs, frontier: Ints) -> None:
     for node in frontier:
         arc = signed(arcs.offsets[node])
-        prefetch(arcs.heads, arc)
         if not arcs.is_even:
             prefetch(arcs.chances, arc)
             prefetch(arcs.chances, arc + LANES - 1)
         if len(arcs.floors):
+            prefetch(arcs.heads, arc)
             prefetch(arcs.heads, arc + LANES - 1)
             prefetch(arcs.floors, arc)
             prefetch(arcs.floors, arc + LANES - 1)
@@ -91,19 +92,23 @@ def _fetch_arcs(arcs: LiveArcs, frontier: Ints) -> None:
 
 @inline
 def flip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, found: Ints) -> int:
-    """Fill `found` with the live arcs out of `frontier`. Gives their number."""
+    """Fill `found` with the live arcs out of `frontier`. Gives the number of words."""
     if len(arcs.heads) > CACHED_ARCS:
         _fetch_arcs(arcs, frontier)
     count = 0
     for node in frontier:
         arc = signed(arcs.offsets[node])
         end = signed(arcs.offsets[node + np.uint32(1)])
+        prefetch(arcs.heads, arc)
+        prefetch(arcs.heads, end - 1)
         while True:
             if len(arcs.floors):
                 mask = pick_lanes(stream, arc, arcs.heads, arcs.floors, arcs.chances)
             else:
                 mask = flip_lanes(stream, arc, arcs.chances, 0 if arcs.is_even else arc)
-            count += store_lanes(mask, arc, end, found, count)
+            mask &= (1 << min(end - arc, LANES)) - 1
+            found[np.uint64(count)] = arc << LANES | mask
+            count += mask != 0
             arc += LANES
             if arc >= end:
                 break
@@ -125,7 +130,7 @@ def _walk(arcs: LiveArcs, stream: Bits, arc: int, end: int, found: Ints, count: 
             return count
         arc += signed(_jump(arcs, drawn))
         prefetch(arcs.heads, min(arc, end))
-        found[np.uint64(count)] = arc
+        found[np.uint64(count)] = arc << LANES | 1
         count += arc < end
         arc += 1
 
@@ -188,7 +193,7 @@ def _skip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, work: Work) -> int:
             arc = stretches.first[at] + signed(stretches.drawn[at])
             end = stretches.end[at]
             prefetch(arcs.heads, min(arc, end))
-            work.found[np.uint64(count)] = arc
+            work.found[np.uint64(count)] = arc << LANES | 1
             count += arc < end
             kept = _keep(arcs, stream, stretches, kept, arc + 1, end)
         left = kept
@@ -200,7 +205,16 @@ def _skip_arcs(arcs: LiveArcs, stream: Bits, frontier: Ints, work: Work) -> int:
 @inline
 def _follow(arcs: LiveArcs, work: Work, count: int, tail: int) -> int:
     """Add the new heads of the live arcs to the queue, from `tail` on. Gives its new length."""
-    for arc in work.found[:count]:
+    at = 0
+    while at < count:
+        word = work.found[np.uint64(at)]
+        arc = np.uint32((word >> LANES) + lowest_bit(word))
+        if arcs.mean_gap:
+            at += 1
+        else:
+            word &= word - 1
+            work.found[np.uint64(at)] = word
+            at += word & MASK == 0
         node = arcs.heads[arc]
         prefetch(arcs.offsets, node)
         work.queue[np.uint64(tail)] = node
@@ -221,8 +235,9 @@ def _spread(arcs: LiveArcs, start: Start, stream: Bits, work: Work) -> tuple[int
         if len(frontier) > _LONG_ROUND:
             check_signals()
         head = tail
-        for first in range(0, len(frontier), _BATCH):
-            batch = frontier[first : first + _BATCH]
+        while len(frontier):
+            batch = frontier[:_BATCH]
+            frontier = frontier[len(batch) :]
             if arcs.mean_gap:
                 count = _skip_arcs(arcs, stream, batch, work)
             else:
