@@ -120,7 +120,7 @@ class Run(Result):
         self.trajectory = trajectory
         self._setup = trajectory.setup
         self._trace = trajectory.trace
-        self.size = len(self._trace.reached(self._setup))
+        self.size = self._trace.count_reached(self._setup)
         self.provenance = origin
 
     @property

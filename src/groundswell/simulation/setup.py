@@ -60,7 +60,7 @@ class Setup:
         active: Ints = self.starters.node[self.model.is_active[self.starters.state]]
         return active
 
-    @property
+    @cached_property
     def active_so_far(self) -> Ints:
         """The nodes that are active at the start, or were so in the run that this one continues."""
         records = self.start.records

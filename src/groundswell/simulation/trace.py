@@ -50,6 +50,11 @@ class Trace(NamedTuple):
             return np.flatnonzero(flags_at(nodes, setup.net.n_nodes))
         return nodes
 
+    def count_reached(self, setup: Setup) -> int:
+        if setup.adopts_once or self._may_return(setup):
+            return len(self.reached(setup))
+        return len(setup.active_so_far) + int(np.count_nonzero(self.activates(setup)))
+
     def _may_return(self, setup: Setup) -> bool:
         """Whether any node may have stopped being active, and then started again."""
         model = setup.model

@@ -6,13 +6,13 @@ order. Each kernel here gives the runs of `PassageEngine`, only sooner.
 
 import math
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
 from groundswell.data.network import prepared
 from groundswell.models.compartments import Compartmental
-from groundswell.runtime.arrays import Flags, order_of_times
+from groundswell.runtime.arrays import order_of_times
 from groundswell.runtime.queue_kernels import SPARE, Queue
 from groundswell.runtime.scratch import Scratch
 from groundswell.simulation.engines.base import Tally
@@ -29,13 +29,14 @@ from groundswell.simulation.engines.wave_kernels import (
 from groundswell.simulation.trace import Trace
 
 
-def _first_states(model: Compartmental) -> Flags:
+@lru_cache(maxsize=32)
+def _first_states(model: Compartmental) -> list[int]:
     """Those that an infection can begin with."""
-    return np.asarray(model.contact_rates.any(axis=(0, 1)))
+    return np.flatnonzero(model.contact_rates.any(axis=(0, 1))).tolist()
 
 
 def has_one_course(model: Compartmental) -> bool:
-    return bool(np.count_nonzero(_first_states(model)) <= 1) and infects_once(model)
+    return len(_first_states(model)) == 1 and infects_once(model)
 
 
 class OneCourseEngine(PassageEngine):
@@ -72,7 +73,7 @@ class OneCourseEngine(PassageEngine):
         return tally
 
     def _lent_waves(self) -> AbstractContextManager[Waves]:
-        shape = (len(self._model.states), _first_states(self._model).argmax().item())
+        shape = (len(self._model.states), *_first_states(self._model))
         scratch: Scratch[Waves] = prepared(self.setup.net, ("waves", *shape), Scratch)
         return scratch.lend(partial(new_waves, self._contacts.offsets, *shape))
 

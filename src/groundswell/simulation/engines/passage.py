@@ -5,7 +5,7 @@ It takes any durations, dates, layers and interventions. A plain model with a wa
 """
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -44,6 +44,7 @@ _LEAST_ROOM = 4096  # changes
 _GROWTH = 8  # of the room, when a run must be made again for want of it
 
 
+@lru_cache(maxsize=32)
 def infects_once(model: Compartmental) -> bool:
     """Whether contacts act only on the first state, and it is left only so and never regained."""
     first_is_passive = not model.contact_rates[0].any() and not model.own_rates[0].any()

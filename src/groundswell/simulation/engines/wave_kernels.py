@@ -52,7 +52,7 @@ from groundswell.simulation.trace import Trace
 # offers than this. That keeps the worst case near the time of `passage_kernels`.
 _GRACE = 256
 _PILED_A_NODE = 16
-_SAMPLE = 5  # offers, whose earliest ends the wave: so it holds about a sixth of them
+_SAMPLE = 4  # offers, whose earliest ends the wave: so it holds about a fifth of them
 _INSTANT = 1e-300  # so that a change at 0 is counted at 0
 # Positions in `Waves.cursor`
 _LISTED, _PILED, LOGGED, _WAVES, _CREDIT, _N_CURSORS = range(6)
