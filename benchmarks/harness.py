@@ -57,11 +57,11 @@ class Race:
         return ratio, same
 
 
-def best_of(sides):
+def best_of(sides, patience=_PATIENCE_SECONDS):
     """Each side's quickest try. They take turns, and all get the same number of tries."""
     tries = [[] for _ in sides]
     spent = 0.0
-    while len(tries[0]) < _MOST_TRIES and spent < _PATIENCE_SECONDS:
+    while len(tries[0]) < _MOST_TRIES and spent < patience:
         for side, own in zip(sides, tries, strict=True):
             own.append(timed(side))
             spent += own[-1].seconds

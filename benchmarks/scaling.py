@@ -7,13 +7,14 @@ import signal
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import groundswell as gs
-from benchmarks.harness import heading, is_wanted, row, save_study, span
+from benchmarks.harness import best_of, heading, is_wanted, row, save_study, span
 from benchmarks.kernel_cache import ROOT
 from benchmarks.remote import now, timed
 from benchmarks.settings import sizes
@@ -106,6 +107,7 @@ FUNCTIONS = {
 }
 
 _PROBE_SECONDS = 0.05
+_PATIENCE_SECONDS = 12  # after so long on one function, its sizes are not tried again
 _MOST_GROWTH = 15  # of the time, for ten times the input
 
 
@@ -137,13 +139,14 @@ def cells(seconds, kilobytes):
 def _time_once(name, n):
     net, log = pickle.loads(Path(f"study{n}").read_bytes())
     with _SignalProbe() as probe:
-        return timed(lambda: FUNCTIONS[name](net, log, n)).seconds, probe
+        return timed(lambda: FUNCTIONS[name](net, log, n))._replace(answer=probe)
 
 
 def _measure(name):
     """Runs in the child."""
     _time_once(name, _WARM_UP)
-    seconds, probes = zip(*(_time_once(name, n) for n in SIZES), strict=True)
+    best = best_of([partial(_time_once, name, n) for n in SIZES], _PATIENCE_SECONDS)
+    seconds, probes = zip(*best, strict=True)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     row(name, *cells(seconds, peak), span(max(probes[-1].longest, _PROBE_SECONDS)))
 

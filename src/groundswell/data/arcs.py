@@ -154,15 +154,15 @@ class Arcs:
         return self.bare().where(self.of_tails(parts) == parts[self.heads])
 
     def pattern(self) -> Any:
-        """The adjacency matrix, without weights."""
-        return self.bare().to_scipy()
+        """The adjacency matrix, without weights. It shares the arcs' memory."""
+        return self.bare().to_scipy(copy=False)
 
-    def to_scipy(self) -> Any:
+    def to_scipy(self, copy: bool = True) -> Any:
         from scipy.sparse import csr_array
 
         values = np.ones(len(self.heads)) if self.weights is None else self.weights
         shape = (self.n_nodes, self.n_nodes)
-        return csr_array((values, self.heads, self.offsets), shape, copy=True)
+        return csr_array((values, self.heads, self.offsets), shape, copy=copy)
 
 
 def check_size(nodes: float, arcs: float) -> None:

@@ -3,7 +3,10 @@
 from groundswell.runtime.arrays import Bits, Flags, Ints
 from groundswell.runtime.draw_kernels import below
 from groundswell.runtime.kernel import filling
+from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.signal_kernels import check_signals_at
+
+_AHEAD = 24  # draws. Where such a later one lands is known to within a line of the cache.
 
 
 @filling
@@ -18,6 +21,7 @@ def attach(m: int, key: Bits, ends: Ints, chosen_by: Ints) -> None:
         check_signals_at(node)
         older = filled
         while filled < older + 2 * m:
+            prefetch(ends, below(key, draws + _AHEAD, older + 2 * _AHEAD))
             other = ends[below(key, draws, older)]
             draws += 1
             if chosen_by[other] != node:

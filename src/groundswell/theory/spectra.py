@@ -40,7 +40,7 @@ def spectral_radius(net: Network, *, weighted: bool = False) -> float:
         arcs = arcs.where(arcs.of_tails(parts) == parts[arcs.heads])
     if not len(arcs.heads):
         return 0.0
-    matrix = arcs.to_scipy()
+    matrix = arcs.to_scipy(copy=False)
     start = np.ones(net.n_nodes)
     if net.n_nodes <= _DENSE_UP_TO:
         values = np.linalg.eigvals(matrix.toarray())

@@ -61,10 +61,9 @@ class BilingualEngine(Engine):
         n = self.setup.net.n_nodes
         room = 2 * n  # enough from seeds alone, where nobody ever moves back
         while True:
-            changes, is_complete = respond(self._game, self.setup.start.by_node, room)
-            if is_complete:
-                nodes, rounds, before, after, parents = changes
-                return Trace(nodes, rounds.astype(np.float64), before, after, parents)
+            trace = respond(self._game, self.setup.start.by_node, room)
+            if trace is not None:
+                return trace
             room *= 4
             require_memory(_BYTES_A_CHANGE * room, "Recording this run")
             is_endless = room > _MOVES_BEFORE_GIVING_UP * max(n, _FEWEST_NODES)

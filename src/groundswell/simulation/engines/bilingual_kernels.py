@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Ints, signed
-from groundswell.runtime.kernel import inline, kernel
-from groundswell.runtime.prefetch_kernels import prefetch
+from groundswell.runtime.kernel import filling, inline
+from groundswell.runtime.prefetch_kernels import prefetch, prefetch_heads
 from groundswell.runtime.signal_kernels import check_signals_at
+from groundswell.simulation.trace import Trace
 
 LIMB = 28  # bits; a limb times a degree fits in 64
 _AB = 1
@@ -16,8 +17,7 @@ _A = 2
 _COUNT_BITS = 31
 _COUNT_MASK = 2**_COUNT_BITS - 1
 _WAITING = 1 << 62
-_NODE, _ROUND, _BEFORE, _AFTER, _PARENT = range(5)  # the columns of a change
-_AHEAD = 4  # movers whose arcs are already being fetched
+_AHEAD = 24  # nodes that wait, whose records are already being fetched
 
 
 class Game(NamedTuple):
@@ -53,13 +53,14 @@ def _in_record(state: int) -> int:
 
 
 @inline
-def _wake_neighbours(game: Game, moves: Ints, record: Ints, waiting: Ints, count: int) -> int:
+def _wake_neighbours(game: Game, moves: Any, record: Ints, waiting: Ints, count: int) -> int:
     """Update the records next to `moves`, and list each such node once, with who woke it."""
-    for at in range(len(moves)):
+    nodes, before, after = moves
+    for at in range(len(nodes)):
         check_signals_at(at)
-        node = np.uint32(moves[at, _NODE])
-        shift = _in_record(moves[at, _AFTER]) - _in_record(moves[at, _BEFORE])
-        prefetch(game.heads, game.offsets[moves[min(at + _AHEAD, len(moves) - 1), _NODE]])
+        node = np.uint32(nodes[at])
+        shift = _in_record(after[at]) - _in_record(before[at])
+        prefetch_heads(game.offsets, game.heads, nodes, at, record)
         for arc in range(game.offsets[node], game.offsets[node + np.uint32(1)]):
             other = game.heads[arc]
             old = record[other]
@@ -69,19 +70,23 @@ def _wake_neighbours(game: Game, moves: Ints, record: Ints, waiting: Ints, count
     return count
 
 
-@kernel
-def respond(game: Game, states: Ints, room: int) -> tuple[Ints, bool]:
-    """The changes as rows of node, round, before, after and parent, and whether all had `room`.
+def respond(game: Game, states: Ints, room: int) -> Trace | None:
+    """The changes, or None if they need more `room`. `states` is used up."""
+    n_starters = len(game.starters)
+    record = np.zeros(len(states), np.int64)
+    record[game.seeds] = _WAITING  # for ever, so that they are never looked at
+    log = Trace.with_room(n_starters + room + len(states))
+    end = _respond(game, states, room, record, np.empty(len(states) + 1, np.int64), log)
+    if end > n_starters + room:
+        return None
+    return Trace(*(column[n_starters:end] for column in log))
 
-    `states` is used up.
-    """
-    n = len(states)
+
+@filling
+def _respond(game: Game, states: Ints, room: int, record: Ints, waiting: Ints, log: Trace) -> int:
+    """The log begins with the starters. Gives its length."""
     n_starters = len(game.starters)
     stays_on_a = n_starters == len(game.seeds)  # from seeds alone, nobody ever moves back
-    record = np.zeros(n, np.int64)
-    record[game.seeds] = _WAITING  # for ever, so that they are never looked at
-    waiting = np.empty(n + 1, np.int64)
-    changes = np.empty((n_starters + room + n, 5), np.int32)
     ab_over_b = game.margins[0]
     a_over_ab = game.margins[1]
     a_over_b = game.margins[2]
@@ -91,9 +96,9 @@ def respond(game: Game, states: Ints, room: int) -> tuple[Ints, bool]:
 
     count = 0
     for at, node in enumerate(game.starters):
-        changes[at, _NODE] = node
-        changes[at, _BEFORE] = 0
-        changes[at, _AFTER] = states[node]
+        log.node[at] = node
+        log.before[at] = 0
+        log.after[at] = states[node]
         waiting[count] = node - (1 << 32)  # woken by nobody, which is -1
         count += record[node] < _WAITING and game.degrees[node] > 0
         record[node] |= _WAITING
@@ -102,10 +107,14 @@ def respond(game: Game, states: Ints, room: int) -> tuple[Ints, bool]:
     tail = n_starters
     taken = 0
     while head < tail and taken < game.rounds and tail <= n_starters + room:
-        count = _wake_neighbours(game, changes[head:tail], record, waiting, count)
+        moves = (log.node[head:tail], log.before[head:tail], log.after[head:tail])
+        count = _wake_neighbours(game, moves, record, waiting, count)
         head = tail
         taken += 1
-        for entry in waiting[:count]:
+        for at, entry in enumerate(waiting[:count]):
+            coming = np.uint32(waiting[np.uint64(min(at + _AHEAD, count - 1))])
+            prefetch(record, coming)
+            prefetch(game.degrees, coming)
             node = np.uint32(entry)
             on_ab = record[node] & _COUNT_MASK
             on_a = record[node] >> _COUNT_BITS & _COUNT_MASK
@@ -116,14 +125,14 @@ def respond(game: Game, states: Ints, room: int) -> tuple[Ints, bool]:
             best = max(_A * to_a, _AB * to_ab)
             # The row is written in any case, and kept only if the node moves.
             row = np.uint64(tail)
-            changes[row, _NODE] = node
-            changes[row, _ROUND] = taken
-            changes[row, _BEFORE] = states[node]
-            changes[row, _AFTER] = best
-            changes[row, _PARENT] = entry >> 32
+            log.node[row] = node
+            log.time[row] = taken
+            log.before[row] = states[node]
+            log.after[row] = best
+            log.parent[row] = entry >> 32
             tail += best != states[node]
             states[node] = best
             is_settled = to_a & stays_on_a
             record[node] -= _WAITING * (not is_settled)
         count = 0
-    return changes[n_starters:tail].T, tail <= n_starters + room
+    return tail

@@ -83,7 +83,7 @@ class CountdownEngine(Engine):
         nodes, parents, rounds = count_down(
             offsets, heads, self._weights, missing, seeds, eager, self.setup.rounds
         )
-        return Trace.of_adoptions(nodes.view(np.int32), rounds, parents)
+        return Trace.of_adoptions(nodes, rounds, parents)
 
 
 class ThresholdEngine(CountdownEngine):

@@ -5,14 +5,11 @@ from typing import Any
 import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints
-from groundswell.runtime.kernel import kernel
-from groundswell.runtime.prefetch_kernels import prefetch
+from groundswell.runtime.kernel import filling
+from groundswell.runtime.prefetch_kernels import prefetch_heads
 from groundswell.runtime.signal_kernels import check_signals_at
 
-_AHEAD = 4  # nodes whose arcs are already being fetched
 
-
-@kernel
 def count_down(
     offsets: Ints,
     heads: Ints,
@@ -26,9 +23,24 @@ def count_down(
 
     `missing` is how much each node still needs, and is used up. The `eager` need nothing.
     """
-    queue = np.empty(len(missing) + 1, np.uint32)
-    parent = np.empty(len(missing) + 1, np.int32)
-    when = np.empty(len(missing) + 1, np.int32)
+    queue, parent, when = np.empty((3, len(missing) + 1), np.int32)
+    end = _count_down(offsets, heads, weights, missing, seeds, eager, rounds, queue, parent, when)
+    return queue[len(seeds) : end], parent[len(seeds) : end], when[len(seeds) : end]
+
+
+@filling
+def _count_down(
+    offsets: Ints,
+    heads: Ints,
+    weights: Floats | None,
+    missing: Any,
+    seeds: Ints,
+    eager: Ints,
+    rounds: int,
+    queue: Ints,
+    parent: Ints,
+    when: Ints,
+) -> int:
     head = 0
     tail = 0
     taken = 0
@@ -45,8 +57,8 @@ def count_down(
     while head < tail and taken < rounds:
         for at in range(head, end):
             check_signals_at(at)
-            node = queue[at]
-            prefetch(heads, offsets[queue[min(at + _AHEAD, tail - 1)]])
+            node = np.uint32(queue[at])
+            prefetch_heads(offsets, heads, queue[:tail], at, missing)
             for arc in range(offsets[node], offsets[node + np.uint32(1)]):
                 other = heads[arc]
                 before = missing[other]
@@ -56,7 +68,8 @@ def count_down(
                 parent[np.uint64(tail)] = node
                 tail += (before > 0) & (after <= 0)
         taken += 1
-        when[end:tail] = taken
+        for at in range(end, tail):
+            when[at] = taken
         head = end
         end = tail
-    return queue[len(seeds) : tail], parent[len(seeds) : tail], when[len(seeds) : tail]
+    return tail
