@@ -1,7 +1,7 @@
 # Each target sets up the environment that it needs, in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-KERNEL_TESTS := $(addprefix tests/,data inference intervention measure runtime simulation structure superstar theory)
+KERNEL_TESTS := $(addprefix tests/,data forecasting inference intervention measure runtime simulation structure superstar theory)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 BIOME := npx --yes @biomejs/biome@2.6.12
 

@@ -73,3 +73,27 @@ def test_the_immune_stay_so_when_a_run_is_continued():
 def test_steps_put_a_child_strictly_after_its_parent():
     run = gs.simulate(gs.path_network(30), gs.Adoption("simple", 1000, step=0.1), seeds=[0], rng=1)
     np.testing.assert_allclose(run.events.frame["time"], np.arange(30) / 10)
+
+
+@pytest.mark.parametrize(
+    ("net", "model"),
+    [
+        (gs.erdos_renyi(3000, mean_degree=8, rng=1), gs.Adoption("simple", 0.1, background=0.01)),
+        (gs.grid_network(50, 50), gs.Adoption("fractional", 9, fade=0.4, background=0.01)),
+        (gs.grid_network(50, 50), gs.Adoption("simple", 3, delay=0.5, step=0.25, immune=0.1)),
+        # Here the first to adopt overtakes all the others, who so would act again and again.
+        (gs.ring_network(3000), gs.Adoption("simple", 1e6, background=0.05)),
+    ],
+)
+def test_waves_give_the_times_of_taking_one_adopter_after_another(net, model):
+    """A scale of 1 changes nothing, but makes the engine keep the order."""
+    for rng in range(5):
+        in_waves, in_order = (
+            gs.simulate(net, model, seeds=[] if model.background else [0], until=9, rng=rng, **more)
+            for more in ({}, {"interventions": [gs.Scale(1, at=0)]})
+        )
+        found, expected = (run.events.frame.sort("node") for run in (in_waves, in_order))
+        assert found["node"].equals(expected["node"])
+        np.testing.assert_allclose(found["time"], expected["time"], rtol=1e-9)
+        assert in_waves.changes["time"].is_sorted()
+        assert model.step or found["parent"].equals(expected["parent"])

@@ -1,5 +1,6 @@
 """The `groundswell` command. Commands are imported only when they run, so help is instant."""
 
+import atexit
 import gc
 import os
 import sys
@@ -74,6 +75,7 @@ def main() -> None:
     """Bad input exits with 2 and a message, and Ctrl-C with 130."""
     os.environ["MPLBACKEND"] = "agg"  # figures go to files, never to a window
     gc.set_threshold(_OBJECTS_BEFORE_A_SWEEP)
+    atexit.register(gc.freeze)  # or the last sweeps would take up to a second
     terminal.command_began = time.monotonic()  # many short calls make one long wait
     try:
         with warnings.catch_warnings(), guarding_inputs():

@@ -43,6 +43,7 @@ class Dealer:
         rows = generator_for(rng, "classes").permutation(np.flatnonzero(movable))
         items = events.items()
         self._rows = rows[np.lexsort((likeness[rows], items[rows]))]
+        self._movable_times = events.time[self._rows]
 
         items = items[self._rows]
         sizes = np.bincount(items, minlength=events.n_items)
@@ -52,13 +53,22 @@ class Dealer:
         begins = starts_of_runs(items) | starts_of_runs(classes)
         self._class_edges = np.append(np.flatnonzero(begins), len(items))
 
+    def _shuffled_rows(self, index: int) -> Ints:
+        shuffled = self._rows.copy()
+        shuffle_within(shuffled, self._class_edges, self._key, index)
+        return shuffled
+
     def owners(self, index: int) -> Ints:
         """For each event's time, the event whose node receives it."""
         owners = np.arange(len(self._events))
-        shuffled = self._rows.copy()
-        shuffle_within(shuffled, self._class_edges, self._key, index)
-        owners[self._rows] = shuffled
+        owners[self._rows] = self._shuffled_rows(index)
         return owners
+
+    def times(self, index: int) -> Floats:
+        """For each event's node, the time that it receives."""
+        times = self._events.time.copy()
+        times[self._shuffled_rows(index)] = self._movable_times
+        return times
 
     def deal(self, index: int) -> Events:
         return replace(self._events, node=self._events.node[self.owners(index)])

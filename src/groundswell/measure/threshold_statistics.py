@@ -87,6 +87,10 @@ class LevelMeter:
     def _nodes(self) -> Ints:
         return self.activations.node[self._by_node]
 
+    @cached_property
+    def _degrees(self) -> Floats:
+        return self.net.in_degrees[self._nodes].astype(float)
+
     def _measure(self, times: Floats) -> Levels:
         """With these times for the activations. Both go in the order of `_by_node`."""
         net = self.net
@@ -94,7 +98,7 @@ class LevelMeter:
         heard = (*net.arcs_in.unsigned, spells_in(net) if net.is_dated else None)
         log = (self._nodes, times, self.activations.offsets)
         count_earlier(*heard, *log, self.window + self.slack, np.full(net.n_nodes, np.inf), earlier)
-        k_in = in_degrees_at(net, self._nodes, times)
+        k_in = in_degrees_at(net, self._nodes, times) if net.is_dated else self._degrees
         k_a = earlier.adoption
         with np.errstate(invalid="ignore"):
             lower_bound = np.where(k_a > 0, earlier.last_exposure / k_in, np.nan)
@@ -113,9 +117,7 @@ class LevelMeter:
         return dealer_of(self.net, self.activations, self.start, self.rng)
 
     def shuffled(self, index: int) -> Statistics:
-        dealt = np.empty(len(self.activations))
-        dealt[self._dealer.owners(index)] = self.activations.time
-        times = dealt[self._by_node]
+        times = self._dealer.times(index).take(self._by_node)
         levels = self._measure(times)
         is_observed = times >= self.start
         return (levels if is_observed.all() else levels.at(is_observed)).statistics()

@@ -1,6 +1,7 @@
 """A queue of nodes by time, earliest first: a heap with four children to a parent.
 
-Four children share a cache line, and the earliest of them is found without a branch.
+Four children share a cache line, and the earliest of them is found without a branch. Where a rough
+order will do, the same arrays serve as a pile.
 """
 
 from typing import NamedTuple
@@ -8,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.runtime.arrays import Floats, Ints, signed
+from groundswell.runtime.draw_kernels import below
 from groundswell.runtime.kernel import inline
 
 SPARE = 4  # places that a queue needs beyond its longest length
+_SAMPLE = 4  # times of a pile, whose earliest ends a wave
 
 
 class Queue(NamedTuple):
@@ -38,6 +41,30 @@ def push(queue: Queue, length: int, time: float, node: int) -> int:
     """Gives the new length."""
     _rise(queue, length, time, node)
     return length + 1
+
+
+@inline
+def pile_up(pile: Queue, height: int, time: float, node: int) -> int:
+    """Add to a queue that is kept in no order. Gives its new height."""
+    pile.times[np.uint64(height)] = time
+    pile.nodes[np.uint64(height)] = node
+    return height + 1
+
+
+@inline
+def split_pile(pile: Queue, height: int, turn: int, wave: Queue) -> int:
+    """Move about the earliest fifth to `wave`, which needs room for all. Gives their number."""
+    horizon = np.inf
+    for tried in range(_SAMPLE):
+        horizon = min(horizon, pile.times[below(turn, tried, height)])
+    count = 0
+    for at in range(height):
+        time = pile.times[at]
+        node = pile.nodes[at]
+        pile_up(pile, at - count, time, node)
+        pile_up(wave, count, time, node)
+        count += time <= horizon
+    return count
 
 
 @inline

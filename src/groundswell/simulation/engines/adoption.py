@@ -15,17 +15,11 @@ from groundswell.models.course_kernels import course_of
 from groundswell.models.layer_rates import rates_by_arc, rates_by_layer
 from groundswell.models.response_kernels import rule_for
 from groundswell.runtime.arrays import Floats
-from groundswell.simulation.engines.adoption_kernels import (
-    Adopters,
-    Hazards,
-    adopt,
-    adopt_many,
-    draw_immune,
-    withstood,
-)
+from groundswell.simulation.engines.adoption_kernels import adopt, adopt_many
 from groundswell.simulation.engines.agendas import Schedule, n_layers
 from groundswell.simulation.engines.background_kernels import Unprompted
 from groundswell.simulation.engines.base import Effort, Engine, Tally
+from groundswell.simulation.engines.hazard_kernels import Adopters, Hazards, draw_immune, withstood
 from groundswell.simulation.engines.varying_peer_kernels import Neighbours
 from groundswell.simulation.engines.varying_ties import ties_for
 from groundswell.simulation.setup import Setup

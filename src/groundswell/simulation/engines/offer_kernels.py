@@ -8,7 +8,7 @@ from groundswell.runtime.arrays import Floats, Ints, Words, signed
 from groundswell.runtime.draw_kernels import place_of
 from groundswell.runtime.kernel import inline
 from groundswell.runtime.prefetch_kernels import prefetch
-from groundswell.runtime.queue_kernels import Queue
+from groundswell.runtime.queue_kernels import Queue, pile_up
 from groundswell.simulation.engines.batch_kernels import Batch, Stays
 from groundswell.simulation.engines.contact_kernels import Contacts, budget_of
 from groundswell.simulation.engines.wait_kernels import Courses, clock_of, contact_time, phased
@@ -96,7 +96,6 @@ def make_offers(
         wins = -np.int64(time < before)  # as a mask: a branch would be guessed wrong too often
         arrivals.sources[head] = source & wins | arrivals.sources[head] & ~wins
         arrivals.times[head] = min(time, before)
-        arrivals.pile.times[np.uint64(piled)] = when
-        arrivals.pile.nodes[np.uint64(piled)] = head
+        pile_up(arrivals.pile, piled, when, head)
         piled += when < clock_of(courses, before)
     return piled

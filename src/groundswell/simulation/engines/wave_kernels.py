@@ -11,9 +11,10 @@ import numpy as np
 
 from groundswell.data.timetable_kernels import first_after
 from groundswell.runtime.arrays import Bits, Floats, Ints, signed
-from groundswell.runtime.draw_kernels import below, draw
+from groundswell.runtime.draw_kernels import draw
 from groundswell.runtime.kernel import filling, inline
 from groundswell.runtime.lane_kernels import LANES
+from groundswell.runtime.queue_kernels import Queue, split_pile
 from groundswell.runtime.signal_kernels import check_signals_at
 from groundswell.simulation.engines.base import Tally
 from groundswell.simulation.engines.batch_kernels import (
@@ -52,7 +53,6 @@ from groundswell.simulation.trace import Trace
 # offers than this. That keeps the worst case near the time of `passage_kernels`.
 _GRACE = 256
 _PILED_A_NODE = 16
-_SAMPLE = 4  # offers, whose earliest ends the wave: so it holds about a fifth of them
 _INSTANT = 1e-300  # so that a change at 0 is counted at 0
 # Positions in `Waves.cursor`
 _LISTED, _PILED, LOGGED, _WAVES, _CREDIT, _N_CURSORS = range(6)
@@ -117,34 +117,17 @@ def _begin(net: Contacts, courses: Courses, start: Start, work: Waves, run: Bits
 
 
 @inline
-def _split_pile(work: Waves) -> int:
-    """Put the next wave after the listed stays. Gives where it ends."""
-    pile = work.arrivals.pile
-    cursor = work.cursor
-    horizon = np.inf
-    cursor[_WAVES] += 1
-    for tried in range(_SAMPLE):
-        horizon = min(horizon, pile.times[below(cursor[_WAVES], tried, cursor[_PILED])])
-    end = np.uint64(cursor[_LISTED])
-    kept = np.uint64(0)
-    for at, time in enumerate(pile.times[: cursor[_PILED]]):
-        node = pile.nodes[at]
-        pile.times[kept] = work.begins[end] = time
-        pile.nodes[kept] = work.stays.nodes[end] = node
-        kept += np.uint64(time > horizon)
-        end += np.uint64(time <= horizon)
-    cursor[_PILED] = kept
-    return signed(end)
-
-
-@inline
 def _take_wave(courses: Courses, work: Waves) -> None:
     stays = work.stays
-    first = work.cursor[_LISTED]
-    nodes = stays.nodes[first : _split_pile(work)]
+    cursor = work.cursor
+    first = cursor[_LISTED]
+    nodes = stays.nodes[first:]
     times = work.begins[first:]
+    cursor[_WAVES] += 1
+    taken = split_pile(work.arrivals.pile, cursor[_PILED], cursor[_WAVES], Queue(times, nodes))
+    cursor[_PILED] -= taken
     count = 0
-    for at, node in enumerate(nodes):
+    for at, node in enumerate(nodes[:taken]):
         time = times[at]
         nodes[np.uint64(count)] = node
         times[np.uint64(count)] = time
