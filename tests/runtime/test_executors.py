@@ -1,6 +1,8 @@
 import os
 import pickle
 import signal
+import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -9,6 +11,7 @@ from distributed import Client, LocalCluster
 
 import groundswell as gs
 from groundswell.runtime import executors
+from groundswell.runtime.runner import Workers
 from tests.support import LOCAL_CLUSTER
 
 NET = gs.preferential_attachment(2000, m=3, rng=1)
@@ -107,6 +110,42 @@ def test_an_interrupt_ends_a_long_job(threads):
     signal.setitimer(signal.ITIMER_REAL, 0.2)
     with pytest.raises(KeyboardInterrupt):
         gs.ensemble(NET, gs.SIR(0.5, 1), seeds=range(9), runs=10**7, threads=threads)
+    signal.signal(signal.SIGALRM, previous)
+
+
+def test_an_interrupt_ends_the_blocks_that_threads_are_at():
+    """Even if, as under Polars' handler, the signal does not cut a wait short."""
+    gave_up = threading.Event()
+    began = time.monotonic()
+
+    def block(index):
+        if threading.current_thread() is threading.main_thread():
+            return time.sleep(0.01)
+        try:
+            while time.monotonic() < began + 30:
+                time.sleep(0.01)
+        except BaseException:
+            gave_up.set()
+            raise
+
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.siginterrupt(signal.SIGALRM, False)
+    signal.setitimer(signal.ITIMER_REAL, 0.5)
+    with pytest.raises(KeyboardInterrupt):
+        Workers(threads=2).map(block, 100, "Waiting")
+    signal.signal(signal.SIGALRM, previous)
+    assert gave_up.wait(20)
+
+
+def test_an_interrupt_in_a_kernel_that_gives_several_arrays_is_still_one():
+    model = gs.IndependentCascade(0.3)
+    gs.choose_blocks(NET, model, seeds=range(9), k=2, rng=1, threads=1)
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    for attempt in range(6):
+        signal.setitimer(signal.ITIMER_REAL, 0.05 + 0.013 * attempt)
+        with pytest.raises(KeyboardInterrupt):
+            while True:
+                gs.choose_blocks(NET, model, seeds=range(9), k=50, rng=1, threads=1)
     signal.signal(signal.SIGALRM, previous)
 
 

@@ -68,6 +68,11 @@ def test_so_are_those_that_go_on_from_an_earlier_run_or_lack_some_nodes(net, mod
     assert_same_runs(set_up(net, model, [5, 700]).without(np.array([0, 1, 9], np.int32)))
 
 
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_so_are_those_on_a_dense_network(model):
+    assert_same_runs(set_up(gs.erdos_renyi(300, mean_degree=120, rng=1), model, [5]))
+
+
 @pytest.mark.parametrize("orders", [1, 20])
 def test_so_are_those_with_weights(net, orders):
     random = np.random.default_rng(1)

@@ -12,13 +12,14 @@ from groundswell.errors import InputError
 from groundswell.measure.delays import Linker
 from groundswell.measure.tree_kernels import (
     Named,
+    People,
     Shapes,
     break_cycles,
-    count_reach,
+    count_people,
     link_to_people,
     shape_trees,
 )
-from groundswell.runtime.arrays import Floats, Ints, plain, starts_of_runs
+from groundswell.runtime.arrays import Floats, Ints, plain
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,31 +65,26 @@ def grow_forest(timeline: Timeline, linker: Linker | None, with_reach: bool = Fa
     tree, depth, below, deepest, distances = _shapes(links, nodes, roots)
     with np.errstate(invalid="ignore"):
         virality = distances / (below[roots] * (below[roots] - 1.0) / 2)
-    is_known = nodes >= 0
-    unknown = np.bincount(tree[~is_known], minlength=len(roots))
-    authors = pack(tree, nodes)[is_known]
-    size = unknown + _count_distinct(authors, len(roots))
-    reach = size
-    if with_reach:
-        times = np.append(events.time, events.time[implied_by])[is_known]
-        reach = unknown + _reach(timeline.net, authors, times, len(roots))
+    times = np.append(events.time, events.time[implied_by]) if len(implied_by) else events.time
+    size, reach = _count_people(timeline.net, nodes, times, tree, len(roots), with_reach)
     return Forest(links, nodes, tree, depth, implied_by, roots, deepest, virality, size, reach)
 
 
-def _count_distinct(authors: Ints, n_trees: int) -> Ints:
-    """By tree, from pairs of a tree and a node."""
-    ordered = np.sort(authors)
-    return np.bincount(ordered[starts_of_runs(ordered)] >> 32, minlength=n_trees)
-
-
-def _reach(net: Network, authors: Ints, times: Floats, n_trees: int) -> Ints:
-    order = np.argsort(authors)
-    trees, nodes = (plain(column, np.int32) for column in unpack(authors[order]))
+def _count_people(
+    net: Network, nodes: Ints, times: Floats, tree: Ints, n_trees: int, with_reach: bool
+) -> tuple[Ints, Ints]:
+    known = np.flatnonzero(nodes >= 0)
+    trees, members = unpack(np.sort(pack(tree[known], known)))
     spells = net.arcs.spells if net.is_dated else None
-    heard = np.full(net.n_nodes, -1, np.int32)
-    reach = np.zeros(n_trees, np.int64)
-    count_reach(*net.arcs.unsigned, spells, nodes, times[order], trees, heard, reach)
-    return reach
+    wrote, heard = np.full((2, net.n_nodes), -1, np.int32)
+    size, reach = np.zeros((2, n_trees), np.int64)
+    people = People(size, reach, wrote, heard if with_reach else heard[:0])
+    moments = times[members] if net.is_dated else times  # only dates need them
+    count_people(
+        *net.arcs.unsigned, spells, nodes[members], moments, plain(trees, np.int32), people
+    )
+    unknown = np.bincount(tree[nodes < 0], minlength=n_trees)  # the authors of missing posts
+    return size + unknown, reach + unknown
 
 
 def _shapes(links: Ints, nodes: Ints, roots: Ints) -> Shapes:

@@ -163,26 +163,41 @@ def shape_trees(links: Ints, nodes: Ints, roots: Ints, order: Ints, shapes: Shap
             distances[tree[member]] += below[member] * (total - below[member])
 
 
+@inline
+def _is_alone(trees: Ints, at: int) -> bool:
+    is_first = at == 0 or trees[at - 1] != trees[at]
+    return bool(is_first and (at + 1 == len(trees) or trees[at + 1] != trees[at]))
+
+
+class People(NamedTuple):
+    size: Ints  # by tree: its distinct authors
+    reach: Ints  # and those together with everyone who hears them
+    wrote: Ints  # by node: the last tree that it was counted in, as is the next
+    heard: Ints
+
+
 @filling
-def count_reach(
+def count_people(
     offsets: Ints,
     heads: Ints,
     spells: Spells | None,
     nodes: Ints,
     times: Floats,
     trees: Ints,
-    heard: Ints,
-    reach: Ints,
+    people: People,
 ) -> None:
-    """Add to each tree its authors and all who hear them, once each.
-
-    The members are in order of tree and node. `heard`, by node, is all -1.
-    """
+    """The members are in order of tree. An empty `people.heard` asks for the sizes alone."""
+    size, reach, wrote, heard = people
     for at, node in enumerate(nodes):
         check_signals_at(at)
         tree = trees[at]
-        is_again = at > 0 and node == nodes[at - 1] and tree == trees[at - 1]
-        if is_again and spells is None:
+        is_new = wrote[node] != tree
+        size[tree] += is_new
+        wrote[node] = tree
+        if not len(heard) or not (is_new or spells is not None):
+            continue
+        if spells is None and _is_alone(trees, at):
+            reach[tree] = 1 + offsets[node + 1] - offsets[node]
             continue
         prefetch_heads(offsets, heads, nodes, at, heard)
         reach[tree] += heard[node] != tree

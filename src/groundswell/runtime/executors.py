@@ -5,17 +5,20 @@ import os
 import pickle
 import shutil
 import tempfile
+import threading
 import time
 import warnings
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from groundswell.hints import Executor
 
+_WAIT_SECONDS = 0.1
 _MOST_HELD = 2  # jobs in one worker: the present one, and the one that alternates with it
 _held: dict[str, Any] = {}  # in a worker: the latest jobs, by name
 
@@ -41,6 +44,15 @@ def timed(job: Callable[..., Any], *arguments: Any) -> Timed:
     began = time.perf_counter()
     result = job(*arguments)
     return Timed(result, time.perf_counter() - began)
+
+
+def _result_of(future: Any) -> Any:
+    """Polars' handler of Ctrl-C lets a wait go on, so this one looks up now and again."""
+    is_done = threading.Event()
+    future.add_done_callback(lambda _: is_done.set())
+    while not (future.done() or is_done.wait(_WAIT_SECONDS)):
+        pass
+    return future.result()
 
 
 def _work(name: str, pickled: bytes | None, *arguments: Any) -> Timed | None:
@@ -86,8 +98,7 @@ class SentJob(ABC):
 
 class _InThreads(SentJob):
     def _start(self, *arguments: Any) -> Wait:
-        wait: Wait = self.executor.submit(timed, self.job, *arguments).result
-        return wait
+        return partial(_result_of, self.executor.submit(timed, self.job, *arguments))
 
 
 class _Named(SentJob):
@@ -109,8 +120,7 @@ class _OnDask(_Named):
 
     def _start(self, *arguments: Any) -> Wait:
         future = self.executor.submit(_work, self._name, self._scattered, *arguments, pure=False)
-        wait: Wait = future.result
-        return wait
+        return partial(_result_of, future)
 
 
 class _InPool(_Named):
@@ -129,12 +139,12 @@ class _InPool(_Named):
         sent_before = self._copies_sent
 
         def wait() -> Any:
-            result = future.result()
+            result = _result_of(future)
             if result is None and self._copies_sent > sent_before:  # the worker may have it by now
-                result = self._ask(None, arguments).result()
+                result = _result_of(self._ask(None, arguments))
             if result is None:
                 self._copies_sent += 1
-                result = self._ask(Path(self._name).read_bytes(), arguments).result()
+                result = _result_of(self._ask(Path(self._name).read_bytes(), arguments))
             return result
 
         return wait

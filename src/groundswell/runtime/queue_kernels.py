@@ -13,7 +13,10 @@ from groundswell.runtime.draw_kernels import below
 from groundswell.runtime.kernel import inline
 
 SPARE = 4  # places that a queue needs beyond its longest length
-_SAMPLE = 4  # times of a pile, whose earliest ends a wave
+# Of the times that are sampled from a pile, whose earliest ends a wave
+_FEWEST = 4
+_MOST = 256
+_CAUTION = 8  # times, for each entry that a source has piled up
 
 
 class Queue(NamedTuple):
@@ -52,11 +55,16 @@ def pile_up(pile: Queue, height: int, time: float, node: int) -> int:
 
 
 @inline
-def split_pile(pile: Queue, height: int, turn: int, wave: Queue) -> int:
-    """Move about the earliest fifth to `wave`, which needs room for all. Gives their number."""
+def split_pile(pile: Queue, height: int, n_sources: int, wave: Queue) -> int:
+    """Move the earliest to `wave`, which needs room for all. Gives their number.
+
+    That is about a fifth, or fewer where the `n_sources` so far have each piled up many: a wave
+    that is large beside them would be overtaken by its own offers.
+    """
+    sampled = min(max(_CAUTION * height // (n_sources + 1), _FEWEST), _MOST)
     horizon = np.inf
-    for tried in range(_SAMPLE):
-        horizon = min(horizon, pile.times[below(turn, tried, height)])
+    for tried in range(sampled):
+        horizon = min(horizon, pile.times[below(height + (n_sources << 32), tried, height)])
     count = 0
     for at in range(height):
         time = pile.times[at]

@@ -6,7 +6,6 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,6 +14,7 @@ from groundswell.errors import InputError, check_count
 from groundswell.hints import Executor
 from groundswell.runtime.executors import SentJob, Timed, Wait, send, timed
 from groundswell.runtime.progress import progress
+from groundswell.runtime.threads import StoppablePool
 
 T = TypeVar("T")
 
@@ -100,11 +100,11 @@ class Workers:
                 self._sent = send(job, self.executor)
             yield self._sent
             return
-        pool = ThreadPoolExecutor(threads)
+        pool = StoppablePool(threads)
         try:
             yield send(job, pool)
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            pool.stop()
 
 
 class Later(Generic[T]):

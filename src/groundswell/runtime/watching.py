@@ -1,4 +1,4 @@
-"""Every public function and method shows progress, with no code of its own for that."""
+"""Every public function and method shows progress and stops at Ctrl-C, with no code of its own."""
 
 import sys
 from collections.abc import Callable
@@ -11,13 +11,26 @@ from groundswell.runtime.progress import progress, terminal
 Class = TypeVar("Class", bound=type)
 
 
+def _is_interrupt(error: SystemError) -> bool:
+    """Numba wraps a Ctrl-C that is handled while a kernel hands back several arrays."""
+    cause: BaseException | None = error
+    while isinstance(cause, SystemError):
+        cause = cause.__cause__
+    return isinstance(cause, KeyboardInterrupt)
+
+
 def _watched(function: Callable[..., Any], label: str) -> Callable[..., Any]:
     @wraps(function)
     def call(*arguments: Any, **options: Any) -> Any:
-        if not terminal.is_there:
-            return function(*arguments, **options)
-        with progress(label):
-            return function(*arguments, **options)
+        try:
+            if not terminal.is_there:
+                return function(*arguments, **options)
+            with progress(label):
+                return function(*arguments, **options)
+        except SystemError as error:
+            if _is_interrupt(error):
+                raise KeyboardInterrupt from None
+            raise
 
     return call
 

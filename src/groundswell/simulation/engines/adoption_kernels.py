@@ -299,7 +299,7 @@ def _adopt(
                     push(queue, at, queue.times[at], queue.nodes[at])
             taken = 1
             if is_piled:
-                taken = split_pile(queue, waiting, turn + waiting, wave)
+                taken = split_pile(queue, waiting, len(adopters.node) + count, wave)
             else:
                 wave.times[0], wave.nodes[0] = pop(queue, waiting)
                 _fetch_next(hazards, work, waiting - 1)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Bits, Floats, Ints, Words, signed
+from groundswell.runtime.arrays import Bits, Floats, Ints, Words
 from groundswell.runtime.draw_kernels import place_of
 from groundswell.runtime.kernel import inline
 from groundswell.runtime.prefetch_kernels import prefetch
@@ -129,20 +129,19 @@ def draw_stays(
 
 
 @inline
-def find_batch(net: Contacts, stays: Stays, batch: Batch, run: Bits, rows: range) -> int:
-    """List the arcs along which the pressures may pass it on. Gives their number."""
-    nodes = stays.nodes[rows.start : rows.stop]
+def aim_batch(net: Contacts, stays: Stays, batch: Batch, run: Bits, rows: range) -> None:
+    """From the pressures, fill in the bounds and the streams."""
     turns = stays.turns[rows.start : rows.stop]
-    for row in range(len(nodes)):
+    for row in range(len(turns)):
         batch.bounds[row] = bound_for(net, batch.pressures[row])
         batch.streams[row] = arc_stream(run, turns[row])
-    count = 0
-    for row in range(len(nodes)):
-        batch.firsts[row] = count
-        if batch.bounds[row]:
-            stream = batch.streams[row]
-            first = count
-            count = find_contacts(net, stream, nodes[row], batch.bounds[row], stays.found, count)
-            prefetch(net.heads, stays.found[np.uint64(first)])
-    batch.firsts[len(nodes)] = count
-    return signed(count)
+
+
+@inline
+def find_row(net: Contacts, stays: Stays, batch: Batch, row: int, node: int, count: int) -> int:
+    """Add the arcs along which a row's pressure may pass it on. Gives the new count."""
+    if not batch.bounds[row]:
+        return count
+    end = find_contacts(net, batch.streams[row], node, batch.bounds[row], stays.found, count)
+    prefetch(net.heads, stays.found[np.uint64(count)])
+    return end

@@ -6,6 +6,7 @@ import numpy as np
 
 from groundswell.runtime.arrays import Bits, Ints, signed, unsigned
 from groundswell.runtime.draw_kernels import draw, exponential, place_of, uniform
+from groundswell.runtime.float_kernels import chance_within
 from groundswell.runtime.kernel import inline
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.simulation.engines.contact_kernels import find_by_chance
@@ -99,12 +100,13 @@ def _find_arcs(net: Contacts, rules: Rules, work: Work, stream: Bits, node: int,
         mean_gap = min(-1 / math.log1p(-highest), _LONGEST_GAP)
     else:
         highest = 1.0
+    rate = -math.log1p(-fastest)
     while highest and arc < end:
         if mean_gap:
             arc += signed(exponential(stream, ~place_of(net.arc_places, arc)) * mean_gap)
             if arc >= end:
                 break
-        chance = _repeated(fastest, net.weights[arc]) if is_weighted else fastest
+        chance = chance_within(rate * net.weights[np.uint64(arc)]) if is_weighted else fastest
         work.nearby[np.uint64(count)] = arc
         count += uniform(stream, place_of(net.arc_places, arc)) * highest < chance
         arc += 1

@@ -4,16 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.runtime.arrays import Floats, Ints, Words, signed
+from groundswell.runtime.arrays import Bits, Floats, Ints, Words, signed
 from groundswell.runtime.draw_kernels import place_of
 from groundswell.runtime.kernel import inline
+from groundswell.runtime.lane_kernels import LANES, sift_lanes, store_lanes
 from groundswell.runtime.prefetch_kernels import prefetch
 from groundswell.runtime.queue_kernels import Queue, pile_up
-from groundswell.simulation.engines.batch_kernels import Batch, Stays
+from groundswell.simulation.engines.batch_kernels import Batch, Stays, find_row
 from groundswell.simulation.engines.contact_kernels import Contacts, budget_of
 from groundswell.simulation.engines.wait_kernels import Courses, clock_of, contact_time, phased
 
 INACTIVE = -2  # less its number, for a source that is not in an active state
+# A case with more arcs than this, each likelier than this to carry a contact, first looks at their
+# heads. Most of its offers would come too late.
+_MANY = 24
+_LIKELY = 0.15
+_MARGIN = 1 + 1e-9  # for rounding
 
 
 class Arrivals(NamedTuple):
@@ -35,8 +41,59 @@ def new_arrivals(n_nodes: int, most_piled: int, most_found: int) -> Arrivals:
         rows=np.empty(most_found, np.uint8),
         heads=np.empty(most_found, np.uint32),
         streams=np.empty(most_found, np.uint64),
-        budgets=np.empty(most_found),
+        budgets=np.zeros(most_found),
     )
+
+
+@inline
+def _find_hopeful(
+    net: Contacts,
+    stream: Bits,
+    arcs: range,
+    begin: float,
+    rate: float,
+    bound: float,
+    arrivals: Arrivals,
+    found: Ints,
+    count: int,
+) -> int:
+    """Add only the arcs whose offer might beat the best so far. A budget is at least its draw."""
+    heads = net.heads[arcs.start : arcs.stop]
+    limits = arrivals.budgets
+    for at in range(len(heads)):
+        limits[at] = min((arrivals.times[heads[at]] - begin) * (rate * _MARGIN), bound)
+    for at, size in enumerate(net.sizes[arcs.start : arcs.stop]):
+        limits[at] *= size
+    for at in range(0, len(heads), LANES):
+        mask = sift_lanes(stream, arcs.start + at, 1.0, limits, at)
+        count += store_lanes(mask, arcs.start + at, arcs.stop, found, count)
+    return count
+
+
+@inline
+def find_offers(
+    net: Contacts,
+    courses: Courses,
+    stays: Stays,
+    batch: Batch,
+    rows: range,
+    begins: Floats,
+    arrivals: Arrivals,
+) -> int:
+    """List the arcs along which the batch may make an offer. Gives their number."""
+    count = signed(0)
+    for row, node in enumerate(stays.nodes[rows.start : rows.stop]):
+        batch.firsts[row] = count
+        arcs = range(signed(net.offsets[node]), signed(net.offsets[node + np.uint32(1)]))
+        bound = batch.bounds[row]
+        if (len(arcs) > _MANY) & (bound > _LIKELY) and not len(net.arc_places):
+            rate = courses.fastest[stays.states[rows.start + row]]
+            given = (batch.streams[row], arcs, begins[row], rate, bound)
+            count = _find_hopeful(net, *given, arrivals, stays.found, count)
+        else:
+            count = find_row(net, stays, batch, row, node, count)
+    batch.firsts[len(rows)] = count
+    return count
 
 
 @inline

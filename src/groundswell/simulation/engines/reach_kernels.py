@@ -12,11 +12,12 @@ from groundswell.simulation.engines.batch_kernels import (
     BATCH,
     Batch,
     Stays,
+    aim_batch,
     begin,
     can_act,
     draw_stays,
     enlist,
-    find_batch,
+    find_row,
 )
 from groundswell.simulation.engines.contact_kernels import Contacts, budget_of
 from groundswell.simulation.engines.start_kernels import Start
@@ -43,6 +44,16 @@ def _end_stays(courses: Courses, work: Stays, batch: Batch, rows: range, count: 
             enlist(work, count, node, state, work.turns[at] + 1)
             count += can_act(courses, state)
         work.status[node] = work.status[node] & WAS_ACTIVE | WAS_ACTIVE * was_active | state
+    return count
+
+
+@inline
+def _find_arcs(net: Contacts, work: Stays, batch: Batch, rows: range) -> int:
+    count = signed(0)
+    for row, node in enumerate(work.nodes[rows.start : rows.stop]):
+        batch.firsts[row] = count
+        count = find_row(net, work, batch, row, node, count)
+    batch.firsts[len(rows)] = count
     return count
 
 
@@ -128,7 +139,8 @@ def run_reaches(
             taken = rows.stop
             draw_stays(net, courses, start, work, batch, run, rows)
             count = _end_stays(courses, work, batch, rows, count)
-            n_found = find_batch(net, work, batch, run, rows)
+            aim_batch(net, work, batch, run, rows)
+            n_found = _find_arcs(net, work, batch, rows)
             if not net.is_even:
                 n_found = _keep_used_up(net, work, batch, len(rows))
             count = _infect(net, work, n_found, count)

@@ -21,11 +21,11 @@ from groundswell.simulation.engines.batch_kernels import (
     BATCH,
     Batch,
     Stays,
+    aim_batch,
     begin,
     can_act,
     draw_stays,
     enlist,
-    find_batch,
     new_batch,
     new_stays,
 )
@@ -33,6 +33,7 @@ from groundswell.simulation.engines.contact_kernels import Contacts
 from groundswell.simulation.engines.offer_kernels import (
     INACTIVE,
     Arrivals,
+    find_offers,
     make_offers,
     new_arrivals,
 )
@@ -55,7 +56,7 @@ _GRACE = 256
 _PILED_A_NODE = 16
 _INSTANT = 1e-300  # so that a change at 0 is counted at 0
 # Positions in `Waves.cursor`
-_LISTED, _PILED, LOGGED, _WAVES, _CREDIT, _N_CURSORS = range(6)
+_LISTED, _PILED, LOGGED, _CREDIT, _N_CURSORS = range(5)
 
 
 class Waves(NamedTuple):
@@ -104,7 +105,7 @@ def _note(log: Trace, row: int, node: int, time: float, before: int, after: int)
 def _begin(net: Contacts, courses: Courses, start: Start, work: Waves, run: Bits) -> None:
     cursor = work.cursor
     cursor[_LISTED] = begin(net, start, work.stays, run)
-    cursor[_PILED] = cursor[LOGGED] = cursor[_WAVES] = 0
+    cursor[_PILED] = cursor[LOGGED] = 0
     cursor[_CREDIT] = _GRACE
     for at, node in enumerate(work.stays.nodes[: cursor[_LISTED]]):
         is_drawn = at >= len(start.nodes)
@@ -123,8 +124,7 @@ def _take_wave(courses: Courses, work: Waves) -> None:
     first = cursor[_LISTED]
     nodes = stays.nodes[first:]
     times = work.begins[first:]
-    cursor[_WAVES] += 1
-    taken = split_pile(work.arrivals.pile, cursor[_PILED], cursor[_WAVES], Queue(times, nodes))
+    taken = split_pile(work.arrivals.pile, cursor[_PILED], first, Queue(times, nodes))
     cursor[_PILED] -= taken
     count = 0
     for at, node in enumerate(nodes[:taken]):
@@ -192,10 +192,11 @@ def _spread(net: Contacts, courses: Courses, start: Start, work: Waves, run: Bit
         taken = rows.stop
         draw_stays(net, courses, start, stays, batch, run, rows)
         _end_stays(courses, start.until, work, rows)
-        n_found = find_batch(net, stays, batch, run, rows)
+        aim_batch(net, stays, batch, run, rows)
+        begins = work.begins[rows.start : rows.stop]
+        n_found = find_offers(net, courses, stays, batch, rows, begins, arrivals)
         if cursor[_CREDIT] < 0 or cursor[_PILED] + n_found >= len(arrivals.pile.times):
             return False
-        begins = work.begins[rows.start : rows.stop]
         cursor[_PILED] = make_offers(
             net, courses, stays, batch, rows, begins, work.ends, arrivals, cursor[_PILED]
         )
