@@ -1,5 +1,6 @@
 """Every function at three sizes, each in a process of its own, with its peak memory."""
 
+import gc
 import os
 import pickle
 import resource
@@ -137,6 +138,7 @@ def cells(seconds, kilobytes):
 
 
 def _time_once(name, n):
+    gc.collect()  # or the last try's network would count towards the peak
     net, log = pickle.loads(Path(f"study{n}").read_bytes())
     with _SignalProbe() as probe:
         return timed(lambda: FUNCTIONS[name](net, log, n))._replace(answer=probe)
