@@ -172,6 +172,7 @@ def test_delays_link_a_log_that_has_no_parents():
 
     found = gs.cascades(net, log)
     assert (found.window, found.delay) == (None, pytest.approx(1.5, abs=0.05))
-    assert share_right(found) > 0.8 > 0.7 > share_right(gs.cascades(net, log, window=2))
+    assert share_right(found) > 0.8
+    assert share_right(found) > share_right(gs.cascades(net, log, window=2)) + 0.15
     assert "suits this delay best" in found.summary()
     assert gs.cascades(net, without_influence(net, 1)).delay is None

@@ -67,7 +67,7 @@ def sums_from_the_end(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def order_of_times(times: Floats) -> Ints:
-    """A stable `argsort` of numbers that are not negative, in a tenth of its time.
+    """A stable `argsort` of numbers that are not negative, several times as fast.
 
     The last digits make way for the position, since NumPy sorts values far faster than positions.
     """

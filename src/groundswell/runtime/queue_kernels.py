@@ -13,10 +13,10 @@ from groundswell.runtime.draw_kernels import below
 from groundswell.runtime.kernel import inline
 
 SPARE = 4  # places that a queue needs beyond its longest length
-# Of the times that are sampled from a pile, whose earliest ends a wave
-_FEWEST = 4
-_MOST = 256
-_CAUTION = 8  # times, for each entry that a source has piled up
+# The earliest of some sampled times ends a wave, so more samples make a smaller one.
+_FEWEST_SAMPLES = 4
+_MOST_SAMPLES = 256
+_SAMPLES_AN_ENTRY = 8  # for each entry that the average source has on the pile
 
 
 class Queue(NamedTuple):
@@ -61,7 +61,8 @@ def split_pile(pile: Queue, height: int, n_sources: int, wave: Queue) -> int:
     That is about a fifth, or fewer where the `n_sources` so far have each piled up many: a wave
     that is large beside them would be overtaken by its own offers.
     """
-    sampled = min(max(_CAUTION * height // (n_sources + 1), _FEWEST), _MOST)
+    wanted = _SAMPLES_AN_ENTRY * height // (n_sources + 1)
+    sampled = min(max(wanted, _FEWEST_SAMPLES), _MOST_SAMPLES)
     horizon = np.inf
     for tried in range(sampled):
         horizon = min(horizon, pile.times[below(height + (n_sources << 32), tried, height)])

@@ -181,7 +181,8 @@ def _standing(work: _Work, taken: int, is_once: bool) -> int:
     for row, node in enumerate(wave.nodes[:taken]):
         time = wave.times[row]
         pile_up(wave, count, time, node)
-        count += (time == work.best[node]) > (is_once & work.is_listed[node])
+        is_repeat = is_once & work.is_listed[node]
+        count += (time == work.best[node]) & (not is_repeat)
     return count
 
 

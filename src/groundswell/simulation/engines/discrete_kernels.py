@@ -33,7 +33,7 @@ _ACTORS, _REACHED, _PROPOSERS = range(3)  # the lists in `Work.members`
 _SKIP_BELOW = 0.1
 _SKIP_LANES_BELOW = 0.005
 _LONGEST_GAP = 1e17  # arcs, which still fit in a 64-bit integer
-ACTORS_AT_ONCE = 128  # each step is made for so many, so that its waits overlap
+_ACTORS_AT_ONCE = 128  # each step is made for so many, so that its waits overlap
 _LOOKS_A_CHANGE = 256  # a run in which little happens must still return to Python
 
 
@@ -66,7 +66,7 @@ def _prune(net: Contacts, rules: Rules, work: Work) -> bool:
         state = work.states[node]
         acts_now = rules.leaving[state] > 0
         acts_later = acts_now
-        if (rules.fastest[state] > 0) > acts_now:
+        if (rules.fastest[state] > 0) & (not acts_now):
             for arc in range(net.offsets[node], net.offsets[node + np.uint32(1)]):
                 looked += 1
                 acts_now |= rules.catching[state, work.states[net.heads[arc]]] > 0
@@ -149,8 +149,8 @@ def _make_contacts(net: Contacts, rules: Rules, work: Work, today: Bits) -> int:
     thinning_key = draw(today, 3)
     count = 0
     choices = 0
-    for first in range(0, len(listed), ACTORS_AT_ONCE):
-        actors = listed[first : first + ACTORS_AT_ONCE]
+    for first in range(0, len(listed), _ACTORS_AT_ONCE):
+        actors = listed[first : first + _ACTORS_AT_ONCE]
         for node in actors:
             prefetch(net.offsets, node)
         n_found = 0

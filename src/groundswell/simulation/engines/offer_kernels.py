@@ -14,7 +14,7 @@ from groundswell.simulation.engines.batch_kernels import Batch, Stays, find_row
 from groundswell.simulation.engines.contact_kernels import Contacts, budget_of
 from groundswell.simulation.engines.wait_kernels import Courses, clock_of, contact_time, phased
 
-INACTIVE = -2  # less its number, for a source that is not in an active state
+INACTIVE = -2  # a source that is not in an active state is stored as this, minus its number
 # A case with more arcs than this, each likelier than this to carry a contact, first looks at their
 # heads. Most of its offers would come too late.
 _MANY = 24
@@ -41,7 +41,7 @@ def new_arrivals(n_nodes: int, most_piled: int, most_found: int) -> Arrivals:
         rows=np.empty(most_found, np.uint8),
         heads=np.empty(most_found, np.uint32),
         streams=np.empty(most_found, np.uint64),
-        budgets=np.zeros(most_found),
+        budgets=np.zeros(most_found),  # the last lanes of a row read beyond what is set
     )
 
 
